@@ -1,0 +1,17 @@
+//go:build !amd64 || purego
+
+package kernel
+
+import "gonum.org/v1/gonum/floats"
+
+func product(c Matrix, beta, alpha float64, a Matrix, transposed bool, b Matrix) {
+	productPortable(c, beta, alpha, a, transposed, b)
+}
+
+func substitute(u, b Matrix, i int, diagonal float64) { substitutePortable(u, b, i, diagonal) }
+
+func dot(x, y []float64) float64 { return floats.Dot(x, y) }
+
+func axpy(alpha float64, x, y []float64) { floats.AddScaled(y, alpha, x) }
+
+func run(steps []step, registers, scalars []float64) { runPortable(steps, registers, scalars) }

@@ -1,0 +1,141 @@
+package kernel
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// sizes straddle the widths of the vectors, the tiles and the cache blocks.
+var sizes = []int{1, 2, 3, 4, 5, 7, 8, 9, 13, 23, 24, 25, 33, 127, 129, 390}
+
+// random returns a view inside a larger matrix of NaN, which exposes any stray read.
+func random(rng *rand.Rand, rows, cols int) Matrix {
+	whole := NewMatrix(rows+2, cols+3)
+	floats.AddConst(math.NaN(), whole.Data)
+	m := whole.View(1, 1, rows, cols)
+	for i := range rows {
+		for j := range cols {
+			m.Row(i)[j] = rng.NormFloat64()
+		}
+	}
+	return m
+}
+
+func dense(m Matrix) *mat.Dense {
+	packed := NewMatrix(m.Rows, m.Cols)
+	packed.Copy(m)
+	return mat.NewDense(m.Rows, m.Cols, packed.Data)
+}
+
+func expect(t *testing.T, what string, got Matrix, want mat.Matrix) {
+	t.Helper()
+	if !mat.EqualApprox(dense(got), want, 1e-10) {
+		t.Fatalf("%s is wrong at %d×%d", what, got.Rows, got.Cols)
+	}
+	if got.Rows > 1 && got.Stride > got.Cols && !math.IsNaN(got.Data[got.Cols]) {
+		t.Fatalf("%s wrote past a row at %d×%d", what, got.Rows, got.Cols)
+	}
+}
+
+func TestProducts(t *testing.T) {
+	onEveryInstructionSet(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(1, 1))
+		for range 150 {
+			m, n, k := sizes[rng.IntN(len(sizes)-1)], sizes[rng.IntN(len(sizes))], sizes[rng.IntN(len(sizes)-1)]
+			a, at, b, c := random(rng, m, k), random(rng, k, m), random(rng, k, n), random(rng, m, n)
+			var want mat.Dense
+			want.Mul(dense(a), dense(b))
+			want.Sub(dense(c), &want)
+			want.Scale(2, &want)
+			MulAdd(c, 2, -2, a, b)
+			expect(t, "MulAdd", c, &want)
+
+			want.Mul(dense(at).T(), dense(b))
+			c.Data[0] = math.NaN()
+			TMulAdd(c, 0, 1, at, b)
+			expect(t, "TMulAdd", c, &want)
+
+			x, y := b.Row(0), c.Row(0)
+			if got, want := Dot(x, y), floats.Dot(x, y); !(math.Abs(got-want) < 1e-10) {
+				t.Fatalf("Dot of %d is %g, want %g", n, got, want)
+			}
+			floats.AddScaled(want.RawRowView(0), 3, x)
+			Axpy(3, x, y)
+			expect(t, "Axpy", c, &want)
+		}
+	})
+}
+
+func TestCholeskyAndSolves(t *testing.T) {
+	onEveryInstructionSet(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(2, 2))
+		for _, n := range sizes {
+			rows, u := random(rng, 2*n+3, n), random(rng, n, n)
+			var normal mat.SymDense
+			normal.SymOuterK(1, dense(rows).T())
+			var reference mat.Cholesky
+			reference.Factorize(&normal)
+
+			for i := range n {
+				clear(u.Row(i)[i:])
+			}
+			RankUpdate(u, 1, rows)
+			if !Cholesky(u) {
+				t.Fatalf("refused a positive definite matrix of order %d", n)
+			}
+			b, x := random(rng, n, 11), random(rng, 1, n)
+			var half, full mat.Dense
+			if half.Solve(reference.RawU().T(), dense(b)) != nil || reference.SolveTo(&full, dense(x).T()) != nil {
+				t.Fatal("the reference failed")
+			}
+			SolveUT(u, b)
+			expect(t, "SolveUT", b, &half)
+			SolveVecUT(u, x.Data)
+			SolveVecU(u, x.Data)
+			expect(t, "SolveVecUT then SolveVecU", x, full.T())
+		}
+		for _, corner := range []float64{1, math.NaN()} {
+			if Cholesky(Matrix{2, 2, 2, []float64{1, 2, 0, corner}}) {
+				t.Errorf("factored an indefinite matrix with corner %g", corner)
+			}
+		}
+	})
+}
+
+func TestProgram(t *testing.T) {
+	onEveryInstructionSet(t, func(t *testing.T) {
+		var p Program
+		x, y, z := p.NewRegister(0), p.NewRegister(0), p.NewRegister(0)
+		p.MulAdd(y, x, x, p.NewScalar(3), x)
+		p.Exp(z, p.NewScalar(-0.5), y)
+		for i := range Lanes {
+			p.Lanes(x)[i] = 0.37 * float64(i)
+		}
+		p.Run()
+		for i, v := range p.Lanes(x) {
+			sum := p.Lanes(y)[i]
+			if !(math.Abs(sum-v*(v+3)) < 1e-13 && math.Abs(p.Lanes(z)[i]/math.Exp(-sum/2)-1) < 1e-15) {
+				t.Errorf("lane %d holds %g and %g", i, sum, p.Lanes(z)[i])
+			}
+		}
+	})
+}
+
+func BenchmarkCholesky(b *testing.B) {
+	for _, n := range []int{48, 122, 350, 1500} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			a, u := NewMatrix(n, n), NewMatrix(n, n)
+			RankUpdate(a, 1, random(rand.New(rand.NewPCG(3, 3)), 2*n, n))
+			for b.Loop() {
+				u.Copy(a)
+				Cholesky(u)
+			}
+			b.ReportMetric(float64(n*n*n)/3*float64(b.N)/float64(b.Elapsed()), "GFLOP/s")
+		})
+	}
+}
