@@ -1,0 +1,81 @@
+package tile
+
+import (
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// A Part is one tile's share of a Blend.
+type Part struct {
+	Tile   *Tile
+	Weight float64
+}
+
+// A Blend is the tiles that have a say at one point. Values and derivatives are
+// each the weighted mean of the tiles' own, so all of them are continuous, and
+// the small differences between tiles are never differentiated.
+type Blend struct {
+	At Point
+
+	count  int
+	inline [4]Part // enough for most points, without an allocation
+	spill  []Part
+	total  float64
+}
+
+// Reset empties b for a new point, keeping its storage.
+func (b *Blend) Reset(x []float64) {
+	b.At, b.count, b.total = PointOf(x), 0, 0
+}
+
+// Add gives a tile a say. Weights need not sum to one.
+func (b *Blend) Add(t *Tile, weight float64) {
+	switch {
+	case b.count < len(b.inline):
+		b.inline[b.count] = Part{t, weight}
+	case b.count == len(b.inline):
+		b.spill = append(append(b.spill[:0], b.inline[:]...), Part{t, weight})
+	default:
+		b.spill = append(b.spill, Part{t, weight})
+	}
+	b.count++
+	b.total += weight
+}
+
+// Parts returns the tiles and their weights, which are not normalised.
+func (b *Blend) Parts() []Part {
+	if b.count <= len(b.inline) {
+		return b.inline[:b.count]
+	}
+	return b.spill
+}
+
+// Leader returns the tile with the most say, or nil if there is none.
+func (b *Blend) Leader() *Tile {
+	var leader Part
+	for _, p := range b.Parts() {
+		if p.Weight > leader.Weight {
+			leader = p
+		}
+	}
+	return leader.Tile
+}
+
+// Evaluate sets the fields' values and every column's standard error, which is
+// infinite where the column is not determined. b must not be empty.
+func (b *Blend) Evaluate(values, std []float64) {
+	clear(values)
+	clear(std)
+	leader := b.Leader()
+	for _, p := range b.Parts() {
+		p.Tile.accumulate(&b.At, p.Weight/b.total, values, std, p.Tile == leader)
+	}
+}
+
+// Derivative returns a derivative of a field.
+func (b *Blend) Derivative(field int, order taylor.Index) float64 {
+	sum := 0.0
+	for _, p := range b.Parts() {
+		sum += p.Weight * p.Tile.Derivative(&b.At, field, order)
+	}
+	return sum / b.total
+}

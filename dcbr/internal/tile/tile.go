@@ -1,0 +1,99 @@
+package tile
+
+import (
+	"math"
+
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// A Tile is the solution on one box. Its columns are the fields, then the outputs.
+type Tile struct {
+	// Box is what maps to [-1, 1] on each axis. It need not be the cell of the
+	// tree that the tile serves.
+	Box Box
+
+	Basis  *taylor.Basis
+	Series [][]float64 // one a field
+
+	// Std holds, for each column, the standard error on a regular grid that has
+	// StdNodes ≥ 2 nodes an axis, faces included. The last axis varies fastest.
+	Std      [][]float64
+	StdNodes int
+
+	// Limit is, for each column, the standard error from which on a value counts
+	// as not determined. Nil means that there is no limit.
+	Limit []float64
+
+	// Floating marks the fields that are known only up to a constant, so that
+	// their derivatives stand even where their value does not. It may be nil.
+	Floating []bool
+
+	// Covers, unless nil, limits the tile to one side of a wall.
+	Covers func(x Point) bool
+}
+
+// Bytes returns about how much memory t holds.
+func (t *Tile) Bytes() int {
+	const overhead = 512
+	return overhead + 8*(len(t.Series)*t.Basis.Len()+len(t.Std)*len(t.Std[0]))
+}
+
+// local maps x into the tile's own coordinates.
+func (t *Tile) local(x *Point) (z Point) {
+	for a := range t.Basis.Axes {
+		z[a] = 2*(x[a]-t.Box.Lo[a])/t.Box.Width(a) - 1
+	}
+	return z
+}
+
+// Derivative returns a derivative of a field at x; the zero Index gives its value.
+func (t *Tile) Derivative(x *Point, field int, order taylor.Index) float64 {
+	var factors taylor.Factors
+	z := t.local(x)
+	t.Basis.Tabulate(&factors, z[:], order)
+	v := t.Basis.Sum(&factors, t.Series[field])
+	for a, k := range order {
+		for range k {
+			v *= 2 / t.Box.Width(a)
+		}
+	}
+	return v
+}
+
+// accumulate adds weight times the fields' values and the columns' standard
+// errors at x. An error past its limit counts as infinite, unless the tile has
+// only a minor say at x.
+func (t *Tile) accumulate(x *Point, weight float64, values, std []float64, decisive bool) {
+	var factors taylor.Factors
+	z := t.local(x)
+	t.Basis.Tabulate(&factors, z[:], taylor.Index{})
+	for f, series := range t.Series {
+		values[f] += weight * t.Basis.Sum(&factors, series)
+	}
+
+	var offsets [1 << taylor.MaxAxes]int
+	var shares [1 << taylor.MaxAxes]float64
+	shares[0] = 1
+	corners, stride := 1, 1
+	for a := t.Basis.Axes - 1; a >= 0; a-- {
+		position := (z[a] + 1) / 2 * float64(t.StdNodes-1)
+		below := min(max(int(position), 0), t.StdNodes-2)
+		share := min(max(position-float64(below), 0), 1)
+		for c := range corners {
+			offsets[c] += below * stride
+			offsets[corners+c], shares[corners+c] = offsets[c]+stride, shares[c]*share
+			shares[c] -= shares[corners+c]
+		}
+		corners, stride = 2*corners, stride*t.StdNodes
+	}
+	for column, grid := range t.Std {
+		s := 0.0
+		for c, offset := range offsets[:corners] {
+			s += shares[c] * grid[offset]
+		}
+		if decisive && t.Limit != nil && s >= t.Limit[column] {
+			s = math.Inf(1)
+		}
+		std[column] += weight * s
+	}
+}

@@ -1,0 +1,125 @@
+package tile
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+)
+
+// A Node is a cell of a Tree: a branch with two children, a leaf, or, in a lazy
+// tree, not yet either.
+type Node struct {
+	grown     atomic.Bool
+	Axis      int
+	Low, High *Node // nil in a leaf
+	cut       float64
+	width     float64 // along Axis
+
+	// Tiles serve a leaf: the first that covers a point has its say there. There
+	// is one for each side of a wall, and none where nothing is known.
+	Tiles []*Tile
+	Box   Box
+
+	// Note is for the tree's Grower.
+	Note any
+
+	growing sync.Mutex
+}
+
+// Split makes n a branch, cut across an axis.
+func (n *Node) Split(axis int, at float64) {
+	low, high := n.Box.Cut(axis, at)
+	children := &[2]Node{{Box: low}, {Box: high}}
+	n.Axis, n.cut, n.width = axis, at, n.Box.Width(axis)
+	n.Low, n.High, n.Tiles = &children[0], &children[1], nil
+}
+
+// A Grower builds a lazy tree.
+type Grower interface {
+	// Grow either splits n or gives it its tiles. After an error it is asked again.
+	Grow(ctx context.Context, n *Node) error
+}
+
+// A Tree is a k-d tree of tiles. It is safe for concurrent use.
+type Tree struct {
+	Root *Node
+	Axes int
+
+	// Overlap is how far each leaf reaches past its faces, as a fraction of its
+	// width. It must be positive. A leaf's weight falls smoothly from 1 to 0
+	// between that far inside a face and that far outside.
+	Overlap float64
+
+	// Grower, unless nil, is asked about each node when a point first reaches it.
+	Grower Grower
+}
+
+// Gather adds to b the tiles that reach b.At.
+func (t *Tree) Gather(ctx context.Context, b *Blend) error {
+	return t.gather(ctx, t.Root, b)
+}
+
+func (t *Tree) gather(ctx context.Context, n *Node, b *Blend) error {
+	for {
+		if t.Grower != nil && !n.grown.Load() {
+			if t.weight(n, &b.At) == 0 {
+				return nil
+			}
+			if err := t.grow(ctx, n); err != nil {
+				return err
+			}
+		}
+		if n.Low == nil {
+			break
+		}
+		near, far, past := n.Low, n.High, b.At[n.Axis]-n.cut
+		if past > 0 {
+			near, far = far, near
+		}
+		if reach := t.Overlap * n.width; past < reach && -past < reach && t.weight(far, &b.At) > 0 {
+			if err := t.gather(ctx, far, b); err != nil {
+				return err
+			}
+		}
+		n = near
+	}
+	if w := t.weight(n, &b.At); w > 0 {
+		for _, tile := range n.Tiles {
+			if tile.Covers == nil || tile.Covers(b.At) {
+				b.Add(tile, w)
+				break
+			}
+		}
+	}
+	return nil
+}
+
+func (t *Tree) grow(ctx context.Context, n *Node) error {
+	n.growing.Lock()
+	defer n.growing.Unlock()
+	if n.grown.Load() {
+		return nil
+	}
+	err := t.Grower.Grow(ctx, n)
+	n.grown.Store(err == nil)
+	return err
+}
+
+// weight is a product of smooth steps, one across each face of the node.
+func (t *Tree) weight(n *Node, x *Point) float64 {
+	w := 1.0
+	for a := range t.Axes {
+		reach, depth := t.Overlap*n.Box.Width(a), x[a]-n.Box.Lo[a]
+		if other := n.Box.Hi[a] - x[a]; other < depth {
+			depth = other
+		}
+		if depth < reach {
+			if depth <= -reach {
+				return 0
+			}
+			s := (depth + reach) / (2 * reach)
+			w *= s * s * s * (10 + s*(6*s-15))
+		}
+	}
+	return w
+}

@@ -1,0 +1,40 @@
+package taylor_test
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+func TestSeriesOfAnExponential(t *testing.T) {
+	rates, z := []float64{0.5, -0.3, 0.2, 0.4}, []float64{0.3, -0.9, 1, -0.1}
+	for axes := 1; axes <= taylor.MaxAxes; axes++ {
+		basis, node := taylor.NewBasis(axes, 14), make([]float64, axes)
+		series := make([]float64, basis.Len())
+		for i, m := range basis.Indices {
+			taylor.Node(m, node)
+			series[i] = math.Exp(floats.Dot(rates[:axes], node))
+		}
+		basis.Interpolate(series)
+		series, basis = basis.Truncate(series, 13)
+
+		row := make([]float64, basis.Len())
+		for _, derivative := range taylor.Indices(axes, 3) {
+			want := math.Exp(floats.Dot(rates[:axes], z[:axes]))
+			for a, k := range derivative {
+				want *= math.Pow(rates[a], float64(k))
+			}
+			var factors taylor.Factors
+			basis.Tabulate(&factors, z, derivative)
+			basis.Row(z, derivative, row)
+			for _, got := range []float64{basis.Sum(&factors, series), floats.Dot(row, series)} {
+				if !(math.Abs(got-want) < 1e-7) {
+					t.Errorf("%d axes, derivative %v: got %g, want %g", axes, derivative, got, want)
+				}
+			}
+		}
+	}
+}
