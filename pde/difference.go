@@ -2,7 +2,6 @@ package pde
 
 import (
 	"math"
-	"sync"
 
 	"github.com/dcbr-go/dcbr/taylor"
 )
@@ -156,12 +155,6 @@ func attempt(f func() float64) (value float64) {
 	}()
 	return f()
 }
-
-// vector is a point, with zeros beyond its axes.
-type vector = [MaxAxes]float64
-
-// vectors lends copies of a point to pass to the caller's code.
-var vectors = sync.Pool{New: func() any { return new(vector) }}
 
 // funcDerivative returns a derivative of fn at x, without changing x.
 func funcDerivative(fn func([]float64) float64, x []float64, order taylor.Index) float64 {

@@ -68,15 +68,20 @@ func (c *funcConstraint) Residual(x, terms, grad []float64) float64 {
 		}
 	}
 	for i := range grad {
-		if !math.IsNaN(grad[i]) {
-			continue
+		if math.IsNaN(grad[i]) {
+			grad[i] = termSlope(func(s float64) float64 { return with(i, s) }, terms[i], residual, size).value
 		}
-		f := func(s float64) estimate {
-			value := with(i, s)
-			return estimate{value, epsilon * (size + math.Abs(value))}
-		}
-		l := line{f: f, at: terms[i], centre: estimate{residual, epsilon * size}, order: 1}
-		grad[i] = l.derivative(firstStep*max(math.Abs(terms[i]), 1), termReach).value
 	}
 	return residual
+}
+
+// termSlope searches for the derivative of f at a term, where f is residual and
+// is the sum of parts of about the given size.
+func termSlope(f func(float64) float64, term, residual, size float64) estimate {
+	noisy := func(s float64) estimate {
+		value := f(s)
+		return estimate{value, epsilon * (size + math.Abs(value))}
+	}
+	l := line{f: noisy, at: term, centre: estimate{residual, epsilon * size}, order: 1}
+	return l.derivative(firstStep*max(math.Abs(term), 1), termReach)
 }

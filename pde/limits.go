@@ -10,6 +10,8 @@ const (
 	MaxUnknowns   = 64              // coefficients to estimate
 	MaxEquations  = 64              // equations of a system, and likewise its outputs
 	MaxConditions = 1024            // conditions of a system
+	MaxShapes     = 1024            // shapes in a domain, holes included
+	MaxVertices   = 4096            // vertices of a polygon
 	MaxTerms      = 256             // terms of one constraint
 	MaxLength     = 16384           // bytes in the text of an equation
 	MaxNesting    = 64              // depth of brackets in an equation

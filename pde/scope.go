@@ -41,21 +41,17 @@ type scope struct {
 }
 
 func newScope(v Vars) (*scope, error) {
-	if err := v.checkCounts(); err != nil {
+	if err := cmp.Or(v.checkAxes(), v.checkCounts()); err != nil {
 		return nil, err
 	}
-	s := &scope{Vars: v.clone(), symbols: map[string]symbol{}, time: slices.Index(v.Axes, v.Time)}
+	s := &scope{Vars: v.clone(), symbols: map[string]symbol{}}
+	s.time, s.space = v.splitAxes()
 	if err := cmp.Or(s.declareAll(), v.checkTime(), v.checkBounds()); err != nil {
 		return nil, err
 	}
 	for _, name := range sortedKeys(s.symbols) {
 		if readings := s.derivatives(name); len(readings) > 0 {
 			return nil, invalid("%q is %s, but also reads as a derivative of %q; rename it", name, s.symbols[name].role, readings[0].stem)
-		}
-	}
-	for a := range s.Axes {
-		if a != s.time {
-			s.space = append(s.space, a)
 		}
 	}
 	return s, nil

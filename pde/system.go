@@ -2,7 +2,6 @@ package pde
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/dcbr-go/dcbr/taylor"
@@ -15,6 +14,7 @@ type System struct {
 	scope     scope
 	equations []*Equation
 	outputs   []*Equation
+	region    *Region
 }
 
 // NewSystem returns the system of the given constraints.
@@ -111,12 +111,15 @@ func (s *System) Bounds() []Interval {
 	for f, name := range s.scope.Fields {
 		b, declared := s.scope.Bounds[name]
 		if !declared {
-			b = AtLeast(math.Inf(-1))
+			b = unbounded()
 		}
 		bounds[f] = b
 	}
 	return bounds
 }
+
+// Region returns the domain and its conditions, or nil without [System.Within].
+func (s *System) Region() *Region { return s.region }
 
 // Order returns the highest derivative along each axis in the equations.
 func (s *System) Order() taylor.Index {

@@ -52,6 +52,8 @@ func AtLeast(lo float64) Interval { return Interval{lo, math.Inf(1)} }
 // AtMost returns the Interval from hi down.
 func AtMost(hi float64) Interval { return Interval{math.Inf(-1), hi} }
 
+func unbounded() Interval { return AtLeast(math.Inf(-1)) }
+
 func (v Vars) clone() Vars {
 	v.Axes, v.Fields, v.Outputs = slices.Clone(v.Axes), slices.Clone(v.Fields), slices.Clone(v.Outputs)
 	v.Params, v.Unknown = maps.Clone(v.Params), maps.Clone(v.Unknown)
@@ -62,12 +64,8 @@ func (v Vars) clone() Vars {
 // checkCounts comes first, so that oversized input is refused before any work.
 func (v Vars) checkCounts() error {
 	switch {
-	case len(v.Axes) == 0:
-		return invalid("Vars.Axes is empty; name at least one axis")
 	case len(v.Fields) == 0:
 		return invalid("Vars.Fields is empty; name at least one field")
-	case len(v.Axes) > MaxAxes:
-		return pastLimit("the number of axes", len(v.Axes), MaxAxes)
 	case len(v.Fields) > MaxFields:
 		return pastLimit("the number of fields", len(v.Fields), MaxFields)
 	case len(v.Unknown) > MaxUnknowns:
@@ -76,6 +74,27 @@ func (v Vars) checkCounts() error {
 		return pastLimit("the number of outputs", len(v.Outputs), MaxEquations)
 	}
 	return nil
+}
+
+func (v Vars) checkAxes() error {
+	switch {
+	case len(v.Axes) == 0:
+		return invalid("Vars.Axes is empty; name at least one axis")
+	case len(v.Axes) > MaxAxes:
+		return pastLimit("the number of axes", len(v.Axes), MaxAxes)
+	}
+	return nil
+}
+
+// splitAxes returns the time axis, or -1, and the space axes.
+func (v Vars) splitAxes() (time int, space []int) {
+	time = slices.Index(v.Axes, v.Time)
+	for a := range v.Axes {
+		if a != time {
+			space = append(space, a)
+		}
+	}
+	return time, space
 }
 
 func (v Vars) checkTime() error {
