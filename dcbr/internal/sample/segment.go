@@ -22,6 +22,7 @@ type segment struct {
 	dead   []bool // nil if every row is live
 	live   int
 	bounds tile.Box // of the live rows
+	gaps   []int    // for each column, the live rows that lack it
 }
 
 // A tag is a row's source, and its place in the batch that it came in.
@@ -32,7 +33,7 @@ type tag struct {
 
 // newSegment copies n readings, which it goes through twice.
 func newSegment(axes, columns, n int, readings func(yield func(Reading) bool)) *segment {
-	s := &segment{axes: axes, columns: columns, width: axes + columns, live: n}
+	s := &segment{axes: axes, columns: columns, width: axes + columns, live: n, gaps: make([]int, columns)}
 	for r := range readings {
 		if len(r.Std) > 0 {
 			s.width = axes + 2*columns
@@ -50,6 +51,7 @@ func newSegment(axes, columns, n int, readings func(yield func(Reading) bool)) *
 			row[axes+c] = math.NaN()
 		}
 		copy(row[axes+columns:], r.Std)
+		s.countGaps(i)
 		if s.tags != nil {
 			s.tags[i] = tag{r.Source, i}
 		}
@@ -82,6 +84,14 @@ func (s *segment) reading(i int) Reading {
 		r.Source = s.tags[i].source
 	}
 	return r
+}
+
+func (s *segment) countGaps(i int) {
+	for c, v := range s.row(i)[s.axes:][:s.columns] {
+		if math.IsNaN(v) {
+			s.gaps[c]++
+		}
+	}
 }
 
 // extent returns the box around every step-th row of a range.
@@ -199,11 +209,12 @@ func (s *segment) without(rows []int) *segment {
 	for _, i := range rows {
 		next.dead[i] = true
 	}
-	next.live, next.bounds = 0, tile.Nowhere()
+	next.live, next.bounds, next.gaps = 0, tile.Nowhere(), make([]int, s.columns)
 	for i, dead := range next.dead {
 		if !dead {
 			next.live++
 			next.bounds.Include(s.at(i))
+			next.countGaps(i)
 		}
 	}
 	return &next

@@ -49,6 +49,15 @@ func NewSet(axes, columns int) *Set {
 // Len returns the number of readings.
 func (s *Set) Len() int { return s.count }
 
+// Measured returns the number of readings that have a value in a column.
+func (s *Set) Measured(column int) int {
+	n := s.count
+	for _, g := range s.segments {
+		n -= g.gaps[column]
+	}
+	return n
+}
+
 // Bounds returns the smallest box around the readings.
 func (s *Set) Bounds() tile.Box { return s.bounds }
 
