@@ -29,7 +29,10 @@ func (q *equilibration) compute(f *standardForm) {
 	n := len(f.w)
 	q.diagonal = append(q.diagonal[:0], f.w...)
 	f.a.addColumnSquares(q.diagonal, nil)
-	q.column = append(q.column[:0], q.diagonal...)
+	q.column = resized(q.column, n)
+	for j, estimate := range f.problem.Scales {
+		q.column[j] = max(q.diagonal[j], estimate*estimate)
+	}
 	q.squares, q.inverseSquares = resized(q.squares, n), resized(q.inverseSquares, n)
 	q.equality, q.inequality = resized(q.equality, len(f.f)), resized(q.inequality, len(f.h))
 

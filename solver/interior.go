@@ -28,6 +28,9 @@ const (
 	boundaryShare = 0.99
 	// closestApproach keeps a step from landing on the boundary by rounding.
 	closestApproach = 1e-4
+	// overshoot is the share of the tolerance below which the gap is not
+	// pushed, since that would only spoil the conditioning.
+	overshoot = 0.1
 	// patience is the number of iterations that may pass without progress.
 	patience = 12
 	// progress is the factor by which an error must fall to count as progress.
@@ -75,18 +78,25 @@ func (s *Solver) interiorPoint(ctx context.Context) Status {
 func (s *Solver) advance(ctx context.Context) bool {
 	at, step := &s.at, &s.step
 	floats.DivTo(s.curvature, at.z, at.s)
-	if !s.factor(ctx) {
+	floats.MulTo(s.centring, at.s, at.z)
+	gap := floats.Sum(s.centring)
+	// Where the optimal set is unbounded the barrier drives x away. The damping
+	// resists as a bound at the size of the problem would, and fades with μ.
+	if !s.factor(ctx, gap/float64(len(at.s))/(s.size*s.size)) {
 		return false
 	}
 
-	floats.MulTo(s.centring, at.s, at.z)
-	gap := floats.Sum(s.centring)
 	s.direction()
 	reach := min(1, s.distanceToBoundary())
 	remaining := 1 - reach + reach*reach*floats.Dot(step.s, step.z)/gap
 	remaining = min(max(remaining, 0), 1)
 
-	mu := remaining * remaining * remaining * gap / float64(len(at.s))
+	// The violations are to fall no faster than the gap: where the constraints
+	// leave no interior, the multipliers would otherwise grow without bound.
+	sigma := remaining * remaining * remaining
+	floats.Scale(1-sigma, s.residual.inequality)
+	floats.Scale(1-sigma, s.residual.equality)
+	mu := min(1, max(sigma, overshoot*s.tolerance()/s.report.Gap)) * gap / float64(len(at.s))
 	for i := range s.centring {
 		s.centring[i] += reach*step.s[i]*step.z[i] - mu
 	}
@@ -139,7 +149,7 @@ func (s *Solver) coldStart(ctx context.Context) bool {
 		s.curvature[i] = scale * scale
 		at.s[i] = 1
 	}
-	if !s.factor(ctx) {
+	if !s.factor(ctx, 0) {
 		return false
 	}
 	s.measure()
@@ -172,14 +182,18 @@ func (s *Solver) slacks() {
 // a warm start. A smaller one would block the first steps.
 const warmCentrality = 0.1
 
-// warmStart moves a guess into the interior, by about as much as it is wrong.
-func (s *Solver) warmStart() {
+// warmStart moves a guess into the interior, by about as much as it is wrong,
+// unless it is already optimal.
+func (s *Solver) warmStart() (optimal bool) {
 	at := &s.at
 	s.slacks()
 	for i := range at.s {
 		at.s[i], at.z[i] = max(at.s[i], 0), max(at.z[i], 0)
 	}
 	s.measure()
+	if s.report.worst() <= s.tolerance() {
+		return true
+	}
 	wrong := max(s.report.Primal, s.report.Dual, roundoff) * s.size
 	mu := warmCentrality * max(floats.Dot(at.s, at.z)/float64(len(at.s)), wrong*wrong)
 	for i, scale := range s.scale.inequality {
@@ -193,4 +207,5 @@ func (s *Solver) warmStart() {
 			at.s[i] = mu / at.z[i]
 		}
 	}
+	return false
 }

@@ -24,6 +24,7 @@ type newtonSystem struct {
 	scale     *equilibration
 	normal    normalEquations
 	curvature []float64 // D
+	weights   []float64 // w, and the damping
 
 	shift, stiffness float64
 	stale            bool // the stiffness has changed since the last factor
@@ -58,7 +59,7 @@ func (k *newtonSystem) load(f *standardForm, scale *equilibration, maxBytes int6
 	k.form, k.scale = f, scale
 	k.shift, k.stiffness = leastShift, leastStiffness
 	n, both := len(f.w), len(f.w)+len(f.f)
-	k.penalty, k.diagonal = resized(k.penalty, len(f.f)), resized(k.diagonal, n)
+	k.penalty, k.diagonal, k.weights = resized(k.penalty, len(f.f)), resized(k.diagonal, n), resized(k.weights, n)
 	if len(f.f) > 0 {
 		k.metric, k.residual = resized(k.metric, both), resized(k.residual, both)
 		k.rows = resized(k.rows, max(len(f.b), len(f.f), len(f.h)))
@@ -68,9 +69,13 @@ func (k *newtonSystem) load(f *standardForm, scale *equilibration, maxBytes int6
 }
 
 // factor factors the system for the curvature D, which it keeps a view of.
-func (k *newtonSystem) factor(ctx context.Context, curvature []float64) (attempts int, ok bool) {
+// The damping is added to w, in equilibrated units.
+func (k *newtonSystem) factor(ctx context.Context, curvature []float64, damping float64) (attempts int, ok bool) {
 	f := k.form
 	k.curvature, k.stale = curvature, false
+	for j, c := range k.scale.column {
+		k.weights[j] = f.w[j] + damping*c*c
+	}
 	for ; k.shift <= greatestShift && ctx.Err() == nil; k.shift *= shiftGrowth {
 		copy(k.diagonal, k.scale.diagonal)
 		f.g.addColumnSquares(k.diagonal, curvature)
@@ -80,7 +85,7 @@ func (k *newtonSystem) factor(ctx context.Context, curvature []float64) (attempt
 		}
 		replaceZeros(k.diagonal)
 		floats.Scale(k.shift, k.diagonal)
-		floats.Add(k.diagonal, f.w)
+		floats.Add(k.diagonal, k.weights)
 		attempts++
 		if k.normal.build(ctx, k.diagonal, k.penalty, curvature) {
 			return attempts, true
@@ -171,7 +176,7 @@ func (k *newtonSystem) apply(product, v []float64) {
 	f := k.form
 	x, y := k.split(v)
 	top, bottom := k.split(product)
-	floats.MulTo(top, f.w, x)
+	floats.MulTo(top, k.weights, x)
 	f.a.mul(k.rows, x)
 	f.a.addTransposed(top, k.rows)
 	f.g.mul(k.rows, x)

@@ -36,6 +36,12 @@ type Problem struct {
 	// 0, −Inf and +Inf. A weight may not be negative.
 	Weights, Lower, Upper []float64
 
+	// Scales has one entry for each unknown, and changes no optimum. The
+	// solver measures xⱼ by its effect on the root of the objective. Where the
+	// constraints make that far greater than A and w suggest, an estimate of it
+	// per unit of xⱼ saves iterations. The entries start as 0, for no estimate.
+	Scales []float64
+
 	layout layout
 	fault  error
 }
@@ -61,6 +67,7 @@ func (p *Problem) Reset(groupSizes ...int) {
 		p.layout = append(p.layout, p.Unknowns()+size)
 	}
 	p.Weights = filled(p.Weights, p.Unknowns(), 0)
+	p.Scales = filled(p.Scales, p.Unknowns(), 0)
 	p.Lower = filled(p.Lower, p.Unknowns(), math.Inf(-1))
 	p.Upper = filled(p.Upper, p.Unknowns(), math.Inf(1))
 	p.Residuals.reset(p.layout)
@@ -91,13 +98,16 @@ func (p *Problem) check() error {
 	if p.fault != nil {
 		return p.fault
 	}
-	if n := p.Unknowns(); len(p.Weights) != n || len(p.Lower) != n || len(p.Upper) != n {
-		return fmt.Errorf("%w: Weights, Lower and Upper have lengths %d, %d and %d, must all be %d",
-			ErrInvalid, len(p.Weights), len(p.Lower), len(p.Upper), n)
+	if n := p.Unknowns(); len(p.Weights) != n || len(p.Lower) != n || len(p.Upper) != n || len(p.Scales) != n {
+		return fmt.Errorf("%w: Weights, Lower, Upper and Scales have lengths %d, %d, %d and %d, must all be %d",
+			ErrInvalid, len(p.Weights), len(p.Lower), len(p.Upper), len(p.Scales), n)
 	}
 	for j, w := range p.Weights {
 		if !(w >= 0 && w <= maxMagnitude) {
 			return fmt.Errorf("%w: Weights[%d] is %v, must be from 0 to %g", ErrInvalid, j, w, maxMagnitude)
+		}
+		if scale := p.Scales[j]; !(scale >= 0 && scale <= maxMagnitude) {
+			return fmt.Errorf("%w: Scales[%d] is %v, must be from 0 to %g", ErrInvalid, j, scale, maxMagnitude)
 		}
 		if !(p.Lower[j] <= maxMagnitude && p.Upper[j] >= -maxMagnitude) {
 			return fmt.Errorf("%w: unknown %d has bounds [%v, %v], must be numbers that admit a finite value",

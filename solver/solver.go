@@ -40,7 +40,6 @@ type Solver struct {
 	residual       residuals
 	report         Report
 	size           float64   // of the problem at the current point, in equilibrated units
-	work           []float64 // one entry for each unknown
 	curvature      []float64 // z/s, for each inequality
 	centring       []float64 // what the step is to remove from s∘z
 }
@@ -117,7 +116,6 @@ func (s *Solver) load(p *Problem) error {
 	s.best.reset(f)
 	s.step.reset(f)
 	s.residual.reset(f)
-	s.work = resized(s.work, len(f.w))
 	s.curvature = resized(s.curvature, len(f.h))
 	s.centring = resized(s.centring, len(f.h))
 	s.report = Report{}
@@ -134,7 +132,9 @@ func (s *Solver) minimise(ctx context.Context, warm bool) Status {
 		return s.refine(ctx)
 	}
 	if warm {
-		s.warmStart()
+		if s.warmStart() {
+			return Solved
+		}
 		if status := s.interiorPoint(ctx); status != Stalled {
 			return status
 		}
@@ -165,7 +165,7 @@ func (s *Solver) refine(ctx context.Context) Status {
 		if ctx.Err() != nil {
 			return Canceled
 		}
-		if (pass == 0 || s.newton.stale) && !s.factor(ctx) {
+		if (pass == 0 || s.newton.stale) && !s.factor(ctx, 0) {
 			return Stalled
 		}
 		s.direction()
@@ -190,8 +190,8 @@ func (s *Solver) refine(ctx context.Context) Status {
 }
 
 // factor factors the Newton system for the current curvature.
-func (s *Solver) factor(ctx context.Context) bool {
-	attempts, ok := s.newton.factor(ctx, s.curvature)
+func (s *Solver) factor(ctx context.Context, damping float64) bool {
+	attempts, ok := s.newton.factor(ctx, s.curvature, damping)
 	s.report.Factorizations += attempts
 	return ok
 }
