@@ -206,16 +206,18 @@ func (e *Elimination) Reduce(reduced *Matrix, t Matrix) error {
 
 func (e *Elimination) upper() Matrix { return e.factor.View(0, 0, e.rank, e.rank) }
 
-// Recover computes z from c, and the derivative of the cost by each entry of t,
-// which is zero for a dependent row.
-func (e *Elimination) Recover(z, derivatives, c []float64) error {
-	if len(z) != len(e.spread) || len(derivatives) != len(e.order) || len(c) != e.rank {
-		return fmt.Errorf("%w: z, derivatives and c have lengths %d, %d and %d, must be %d, %d and %d",
-			ErrInvalid, len(z), len(derivatives), len(c), len(e.spread), len(e.order), e.rank)
+// Recover computes z and the multipliers of the rows of M, which are the
+// derivatives of the optimum by t. The vector reduced holds c, and then the
+// multipliers that the smaller problem gave to the remainders.
+func (e *Elimination) Recover(z, multipliers, reduced []float64) error {
+	if len(z) != len(e.spread) || len(multipliers) != len(e.order) || len(reduced) != len(e.order) {
+		return fmt.Errorf("%w: z, multipliers and reduced have lengths %d, %d and %d, must be %d, %d and %[6]d",
+			ErrInvalid, len(z), len(multipliers), len(reduced), len(e.spread), len(e.order))
 	}
-	if err := checkRow("c", 0, c, 0); err != nil {
+	if err := checkRow("reduced", 0, reduced, 0); err != nil {
 		return err
 	}
+	c, dependent := reduced[:e.rank], reduced[e.rank:]
 	// Summing z = Qᵀc backwards, each term less its overlap with the sum so
 	// far, makes up for the orthogonality that Gram-Schmidt loses (Björck).
 	clear(z)
@@ -225,11 +227,15 @@ func (e *Elimination) Recover(z, derivatives, c []float64) error {
 	}
 	floats.Mul(z, e.spread)
 
-	ordered := append(e.vector[:0], c...)
-	kernel.SolveVecU(e.upper(), ordered)
-	clear(derivatives)
-	for k, v := range ordered {
-		derivatives[e.order[k]] = v
+	independent := e.vector[:e.rank]
+	for k := range independent {
+		independent[k] = c[k] - kernel.Dot(dependent, e.factor.Row(k)[e.rank:])
+	}
+	kernel.SolveVecU(e.upper(), independent)
+	for k, row := range e.order {
+		if multipliers[row] = reduced[k]; k < e.rank {
+			multipliers[row] = independent[k]
+		}
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ import (
 // three equations and c that of the fourth, eliminating ds and dz from
 // Newton's method leaves the system of newton.go:
 //
-//	(H + GᵀDG) dx + Eᵀdy = −r_dual − Gᵀ(D r_inequality − c/s),  D = z/s,
+//	(H + GᵀDG) dx + Eᵀdy = −r_dual − GᵀD(r_inequality − c/z),  D = z/s,
 //	               E dx = −r_equality.
 //
 // Each iteration factors it once and solves it twice, after Mehrotra: a
@@ -31,6 +31,10 @@ const (
 	// overshoot is the share of the tolerance below which the gap is not
 	// pushed, since that would only spoil the conditioning.
 	overshoot = 0.1
+	// maxCurvature caps an equilibrated entry of D, which near the optimum
+	// would drown H in rounding. The cap makes a step less than Newton's, but
+	// moves no solution.
+	maxCurvature = 1e9
 	// patience is the number of iterations that may pass without progress.
 	patience = 12
 	// progress is the factor by which an error must fall to count as progress.
@@ -77,7 +81,9 @@ func (s *Solver) interiorPoint(ctx context.Context) Status {
 // advance takes one predictor-corrector step.
 func (s *Solver) advance(ctx context.Context) bool {
 	at, step := &s.at, &s.step
-	floats.DivTo(s.curvature, at.z, at.s)
+	for i, scale := range s.scale.inequality {
+		s.curvature[i] = 1 / (at.s[i]/at.z[i] + 1/(maxCurvature*scale*scale))
+	}
 	floats.MulTo(s.centring, at.s, at.z)
 	gap := floats.Sum(s.centring)
 	// Where the optimal set is unbounded the barrier drives x away. The damping
@@ -110,7 +116,7 @@ func (s *Solver) advance(ctx context.Context) bool {
 func (s *Solver) direction() {
 	at, step, r := &s.at, &s.step, &s.residual
 	for i, d := range s.curvature {
-		step.z[i] = d*r.inequality[i] - s.centring[i]/at.s[i]
+		step.z[i] = d * (r.inequality[i] - s.centring[i]/at.z[i])
 	}
 	copy(step.x, r.dual)
 	s.form.g.addTransposed(step.x, step.z)
@@ -122,7 +128,7 @@ func (s *Solver) direction() {
 	s.form.g.mul(step.s, step.x)
 	for i, change := range step.s {
 		step.z[i] += s.curvature[i] * change
-		step.s[i] = -r.inequality[i] - change
+		step.s[i] = -(s.centring[i] + at.s[i]*step.z[i]) / at.z[i]
 	}
 }
 
@@ -147,14 +153,13 @@ func (s *Solver) coldStart(ctx context.Context) bool {
 	at.reset(f)
 	for i, scale := range s.scale.inequality {
 		s.curvature[i] = scale * scale
-		at.s[i] = 1
 	}
 	if !s.factor(ctx, 0) {
 		return false
 	}
 	s.measure()
 	for i, h := range f.h {
-		s.residual.inequality[i] = -min(h, 0)
+		s.residual.inequality[i], at.z[i] = -min(h, 0), 1
 	}
 	clear(s.centring)
 	s.direction()
