@@ -48,6 +48,15 @@ func (s *sphere) normal(p vector) vector {
 	return p.minus(s.center).direction(unit(s.box.widths().dominant()))
 }
 
+// gap is exact, so that the thinnest cap is found.
+func (s *sphere) gap(cell extent) float64 {
+	var farthest vector
+	for a, c := range s.center {
+		farthest[a] = max(c-cell.lo[a], cell.hi[a]-c)
+	}
+	return max(s.distance(cell.clamp(s.center)), s.radius-farthest.length())
+}
+
 func (s *sphere) crossing(from, along vector, after, _ float64) float64 {
 	closest := s.center.minus(from).dot(along)
 	miss := from.minus(s.center).plus(closest, along).length()

@@ -61,7 +61,7 @@ func (b *Boundary) Value(x []float64) (float64, error) {
 	*room = vector{}
 	var normal vector
 	if !b.equation.direct {
-		normal = b.part.normal(b.region.timeless(vectorOf(x))).times(b.part.outward)
+		normal = b.part.normalAt(b.region.timeless(vectorOf(x)))
 	}
 	atZero, err := b.equation.eval(x, normal[:], room[:1], room[1:2])
 	if err != nil {
@@ -80,7 +80,7 @@ func (b *Boundary) Value(x []float64) (float64, error) {
 func (b *Boundary) Nearest(x, foot []float64) (distance float64) {
 	r, p := b.region, vectorOf(x)
 	q := b.part.nearest(r.timeless(p))
-	if r.time >= 0 && !r.isInstant(b.part.facet) {
+	if r.time >= 0 && !r.isInstant(b.part) {
 		q[r.time] = p[r.time]
 	}
 	copy(foot, q[:r.axes])
@@ -104,13 +104,13 @@ func (b *Boundary) Nodes(lo, hi []float64, n int) []Node {
 	}
 	n = min(n, maxNodes)
 	tile, times := extent{vectorOf(lo), vectorOf(hi)}, []int(nil)
-	if r.time >= 0 && !r.isInstant(b.part.facet) {
+	if r.time >= 0 && !r.isInstant(b.part) {
 		if !r.overlap(&tile, r.box, r.time) || math.IsInf(tile.hi[r.time]-tile.lo[r.time], 0) {
 			return nil
 		}
 		times = []int{r.time}
 	}
-	points, instants := r.points(b.part.facet, tile, n), tile.gaussGrid(times, n)
+	points, instants := r.points(b.part, tile, n), tile.gaussGrid(times, n)
 	nodes := make([]Node, 0, len(points)*len(instants))
 	room := make([]float64, 0, 2*r.axes*cap(nodes))
 	keep := func(v vector) []float64 {
@@ -118,7 +118,7 @@ func (b *Boundary) Nodes(lo, hi []float64, n int) []Node {
 		return slices.Clip(room)
 	}
 	for _, p := range points {
-		normal := b.part.normal(p).times(b.part.outward)
+		normal := b.part.normalAt(p)
 		for _, t := range instants {
 			nodes = append(nodes, Node{keep(p.plus(1, t)), keep(normal)})
 		}

@@ -123,6 +123,8 @@ func (f face) bounds() extent          { return f.box }
 func (f face) nearest(p vector) vector { return f.box.clamp(p) }
 func (f face) normal(vector) vector    { return unit(f.axis).times(f.side) }
 
+func (f face) gap(cell extent) float64 { return block{f.box}.distance(cell.centre()) - cell.radius() }
+
 // crossing is that of the whole plane. A crossing too many does no harm.
 func (f face) crossing(from, along vector, after, _ float64) float64 {
 	return firstAfter(after, (f.box.lo[f.axis]-from[f.axis])/along[f.axis])

@@ -96,8 +96,8 @@ func NavierStokes[C Coefficient](viscosity C) Factory {
 		var equations []string
 		for i, u := range velocity {
 			nu, along := bracket(viscosity), w.Axes[w.space[i]]
-			transposed := w.sum(func(j int, axis string) string { return d(nu, axis) + "*" + d(velocity[j], along) })
-			equations = append(equations, fmt.Sprintf("%s + %s = %s + %s", w.transport(velocity, u), d(w.Fields[len(velocity)], along), w.diffusion(nu, u), transposed))
+			transposed := w.sum(func(j int, axis string) string { return textD(nu, axis) + "*" + textD(velocity[j], along) })
+			equations = append(equations, fmt.Sprintf("%s + %s = %s + %s", w.transport(velocity, u), textD(w.Fields[len(velocity)], along), w.diffusion(nu, u), transposed))
 		}
 		return append(equations, w.divergence(velocity)+" = 0"), nil
 	})
@@ -128,7 +128,7 @@ func builtin(name string, write func(writer) ([]string, error)) Factory {
 // writer spells vector calculus as text, over the axes of a system.
 type writer struct{ *scope }
 
-func d(of, axis string) string { return "D(" + of + ", " + axis + ")" }
+func textD(of, axis string) string { return "D(" + of + ", " + axis + ")" }
 
 // sum adds up one term for each space axis.
 func (w writer) sum(term func(i int, axis string) string) string {
@@ -143,19 +143,19 @@ func (w writer) rate(u string) string {
 	if w.time < 0 {
 		return "0"
 	}
-	return d(u, w.Time)
+	return textD(u, w.Time)
 }
 
 func (w writer) transport(velocity []string, u string) string {
-	return w.rate(u) + " + " + w.sum(func(i int, axis string) string { return velocity[i] + "*" + d(u, axis) })
+	return w.rate(u) + " + " + w.sum(func(i int, axis string) string { return velocity[i] + "*" + textD(u, axis) })
 }
 
 func (w writer) diffusion(k, u string) string {
-	return w.sum(func(_ int, axis string) string { return d(k+"*"+d(u, axis), axis) })
+	return w.sum(func(_ int, axis string) string { return textD(k+"*"+textD(u, axis), axis) })
 }
 
 func (w writer) divergence(vector []string) string {
-	return w.sum(func(i int, axis string) string { return d(vector[i], axis) })
+	return w.sum(func(i int, axis string) string { return textD(vector[i], axis) })
 }
 
 // velocity returns the first fields, if there are as many more as are needed.

@@ -83,7 +83,8 @@ func (c *compiler) expression(n ast.Node) id {
 	if c.fault != nil {
 		return zero
 	}
-	t, result := c.tokenOf(n), zero
+	t := c.tokenOf(n)
+	var result id
 	switch n := n.(type) {
 	case *ast.UnaryNode:
 		if result = c.expression(n.Node); t.kind == '-' {
@@ -188,10 +189,10 @@ func (c *compiler) hint(name string) string {
 	}
 	known := append(c.scope.vocabulary(), "π")
 	for i := range name {
+		if derivative := name[:i] + "_" + name[i:]; slices.Contains(known, derivative) {
+			return fmt.Sprintf("; did you mean %q?", derivative)
+		}
 		if slices.Contains(known, name[:i]) && slices.Contains(known, name[i:]) {
-			if derivative := name[:i] + "_" + name[i:]; slices.Contains(known, derivative) {
-				return fmt.Sprintf("; did you mean %q?", derivative)
-			}
 			return fmt.Sprintf("; did you mean %q?", name[:i]+"*"+name[i:])
 		}
 	}

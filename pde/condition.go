@@ -24,6 +24,8 @@ type part struct {
 	outward float64
 }
 
+func (p part) normalAt(x vector) vector { return p.normal(x).times(p.outward) }
+
 // Initial is the first instant of a domain.
 func Initial() Piece {
 	return Piece{func(s *scope, r *Region) (placedPiece, error) { return r.instant(s, -1) }}

@@ -2,6 +2,7 @@ package pde
 
 import (
 	"math"
+	"slices"
 
 	"github.com/dcbr-go/dcbr/taylor"
 )
@@ -15,6 +16,8 @@ import (
 const (
 	stencil = 7
 	epsilon = 0x1p-52
+	// singleEpsilon is the rounding of a function that works in float32.
+	singleEpsilon = 0x1p-24
 
 	// firstStep suits a function of unit scale. Neither it nor stepRatio is a
 	// round number, so that a round period cannot alias at two steps in a row.
@@ -22,7 +25,7 @@ const (
 	stepRatio = math.E * math.E
 	// flatRatio hurries through steps at which the function has not moved.
 	flatRatio = stepRatio * stepRatio * stepRatio * stepRatio
-	// leastStep keeps the points a thousand floats apart, and ends the search at 0.
+	// The least steps keep the points a thousand floats apart, and end the search at 0.
 	leastRelativeStep = 0x1p10 * epsilon
 	leastStep         = 1e-18
 
@@ -33,8 +36,8 @@ const (
 	smoothFraction = 1e-2
 	// goodEnough is the relative error at which the search ends.
 	goodEnough = 1e-10
-	// funcReach is the longest step for a Func: ten times a year in seconds, or
-	// the Earth in metres, would still be resolved.
+	// funcReach is the longest step for a Func. It resolves a year in seconds,
+	// or the Earth in metres.
 	funcReach = 1e6
 )
 
@@ -45,12 +48,19 @@ type estimate struct{ value, err float64 }
 type probe struct {
 	estimate
 	spread float64 // of the values
+	noise  float64 // their rounding, as the differences amplify it
 	rough  float64 // their highest differences, beyond rounding
 }
 
 func (p probe) smooth() bool { return p.rough <= smoothFraction*p.spread }
 
 func (p probe) agrees(q probe) bool { return math.Abs(p.value-q.value) <= p.err+q.err }
+
+// confirms reports whether p, at a shorter step, shows that coarser was sound. If
+// that had aliased a fast wave, the spread would not have shrunk with the step.
+func (p probe) confirms(coarser probe) bool {
+	return coarser.smooth() && p.agrees(coarser) && p.spread <= coarser.spread/2+p.noise && p.rough <= coarser.spread/stepRatio
+}
 
 // line is a function along one variable, to be differentiated at one place.
 type line struct {
@@ -63,27 +73,29 @@ type line struct {
 // derivative searches the steps from about first, and up to reach.
 func (l *line) derivative(first, reach float64) estimate {
 	least := max(leastRelativeStep*math.Abs(l.at), leastStep)
-	top := max(first, least*stepRatio)
-	best, step := l.probe(top), top
-	for h := top / stepRatio; h >= least; h /= stepRatio {
+	step := max(first, least*stepRatio)
+	best := l.probe(step)
+	for h := step / stepRatio; h >= least; h /= stepRatio {
 		finer := l.probe(h)
-		// A finer look that finds only noise confirms what was seen before.
-		if best.smooth() && finer.rough <= best.spread/stepRatio && best.agrees(finer) &&
-			(finer.err >= best.err || best.err <= goodEnough*math.Abs(best.value)) {
+		if finer.confirms(best) && (finer.err >= best.err || best.err <= goodEnough*math.Abs(best.value)) {
 			break
 		}
 		if finer.smooth() || best.smooth() || !finite(best.value) {
 			best, step = finer, h
 		}
 	}
-	for climbing := step == top; climbing && best.err > goodEnough*math.Abs(best.value) && step < reach; {
+	for best.err > goodEnough*math.Abs(best.value) && step < reach {
 		ratio := stepRatio
 		if best.spread == 0 {
 			ratio = flatRatio
 		}
 		step = min(step*ratio, reach)
 		coarser := l.probe(step)
-		if climbing = coarser.smooth() && coarser.err < best.err && coarser.agrees(best); climbing {
+		// An error may be underestimated by luck, so only a clear rise ends the climb.
+		if !coarser.smooth() || !coarser.agrees(best) || coarser.err > stepRatio*best.err {
+			break
+		}
+		if coarser.err < best.err {
 			best = coarser
 		}
 	}
@@ -110,7 +122,7 @@ func (l *line) probe(h float64) probe {
 // probeFrom differentiates the polynomial through at + (first + i)h.
 func (l *line) probeFrom(first int, h float64) probe {
 	var d [stencil]float64
-	lo, hi, noise := l.centre.value, l.centre.value, 0.0
+	lo, hi, noise, grain := l.centre.value, l.centre.value, 0.0, math.Inf(1)
 	for i := range d {
 		e := l.centre
 		if first+i != 0 {
@@ -120,6 +132,10 @@ func (l *line) probeFrom(first int, h float64) probe {
 			return probe{estimate: estimate{e.value, math.Inf(1)}, rough: math.Inf(1)}
 		}
 		d[i], lo, hi, noise = e.value, min(lo, e.value), max(hi, e.value), max(noise, e.err)
+		grain = min(grain, lowestBit(e.value))
+	}
+	if !slices.ContainsFunc(d[:], func(v float64) bool { return float64(float32(v)) != v }) {
+		noise = max(noise, singleEpsilon*max(-lo, hi))
 	}
 	// The function also rounds its argument, as in sin(w*t) at a large t.
 	noise = noiseGain * (noise + epsilon*math.Abs(l.at)*(hi-lo)/(stencil*h))
@@ -138,11 +154,25 @@ func (l *line) probeFrom(first int, h float64) probe {
 		p[0] = p[0]*offset*weight + d[k]
 	}
 	missed := max(math.Abs(d[stencil-1]), math.Abs(d[stencil-2]))
-	e := estimate{p[l.order], missed + noise}
+	e := estimate{p[l.order], missed + noise + min(grain, hi-lo)}
 	for range l.order {
 		e = estimate{e.value / h, e.err / h}
 	}
-	return probe{e, hi - lo, max(missed-noise, 0)}
+	return probe{e, hi - lo, noise, max(missed-noise, 0)}
+}
+
+// lowestBit returns the worth of the last 1 in v, or +Inf for 0. Values that all
+// end in zeros have lost those digits to cancellation.
+func lowestBit(v float64) float64 {
+	if v == 0 {
+		return math.Inf(1)
+	}
+	const fraction = 1<<52 - 1
+	v = math.Abs(v)
+	if bits := math.Float64bits(v); bits&fraction != 0 {
+		return v - math.Float64frombits(bits&(bits-1))
+	}
+	return v
 }
 
 // attempt returns f(), or NaN if it panics: a step may well leave the range

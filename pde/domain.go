@@ -32,6 +32,8 @@ type solid interface {
 type facet interface {
 	bounds() extent
 	nearest(p vector) vector
+	// gap is positive only if the facet is at least that far from a finite cell.
+	gap(cell extent) float64
 	// normal points out of the solid, at a point of the facet.
 	normal(p vector) vector
 	// crossing returns the least s in (after, limit] at which from + s*along

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // token is a name, a number, or one of + - * / ^ = ( ) and the comma.
@@ -91,14 +92,14 @@ func tokenize(text string) ([]token, *ParseError) {
 		if t.kind != endToken {
 			tokens = append(tokens, t)
 		}
-		rest, column = rest[len(t.text):], column+len([]rune(t.text))
+		rest, column = rest[len(t.text):], column+utf8.RuneCountInString(t.text)
 	}
 	return append(tokens, token{kind: endToken, column: column}), nil
 }
 
 // nextToken reads the token at the start of rest. A space reads as an endToken.
 func nextToken(rest string, column int) (token, *ParseError) {
-	first := []rune(rest[:min(len(rest), 4)])[0]
+	first, _ := utf8.DecodeRuneInString(rest)
 	t := token{kind: first, text: string(first), column: column}
 	switch {
 	case strings.HasPrefix(rest, "**"):
@@ -114,7 +115,7 @@ func nextToken(rest string, column int) (token, *ParseError) {
 		t.kind, t.text = nameToken, prefixOf(rest, continuesName)
 	case isSuperscript(first):
 		t.text = prefixOf(rest, isSuperscript)
-		if strings.IndexAny(strings.TrimSpace(rest[len(t.text):]), "^") == 0 {
+		if after := strings.TrimSpace(rest[len(t.text):]); strings.HasPrefix(after, "^") || strings.HasPrefix(after, "**") {
 			return t, fault(column, "a power of %q is ambiguous; use brackets", t.text)
 		}
 		return t.asNumber(strings.Map(func(r rune) rune { return rune(superscriptsMean[slices.Index([]rune(superscripts), r)]) }, t.text))

@@ -11,16 +11,16 @@ import (
 // it holds of the facet; cast lines through a Gauss grid along each axis; and
 // keep the crossings at which the facet faces that axis most squarely.
 const (
-	// maxCells ends the shrinking once the box is known to a few percent.
-	maxCells = 256
+	// cellsPerDirection ends the shrinking once the box is known to a few percent.
+	cellsPerDirection = 64
 	// maxHalvings ends it at a point, where the number of cells never grows.
 	maxHalvings = 30 * MaxAxes
 	// maxLines bounds the grid, which is made finer while few crossings count.
 	maxLines = 4096
 )
 
-func (r *Region) isInstant(f facet) bool {
-	flat, ok := f.(face)
+func (r *Region) isInstant(f part) bool {
+	flat, ok := f.facet.(face)
 	return ok && flat.axis == r.time
 }
 
@@ -39,7 +39,7 @@ func (r *Region) overlap(box *extent, within extent, a int) bool {
 
 // points returns about n points a direction on the part of f that is in the box
 // and bounds the region. Their time is zero, unless f is an instant.
-func (r *Region) points(f facet, box extent, n int) []vector {
+func (r *Region) points(f part, box extent, n int) []vector {
 	axes := r.space
 	if r.isInstant(f) {
 		axes = append(slices.Clip(axes), r.time)
@@ -54,7 +54,7 @@ func (r *Region) points(f facet, box extent, n int) []vector {
 	if r.IsBox() {
 		return own.gaussGrid(axes, n)
 	}
-	own, found := r.shrink(f, own)
+	own, found := r.shrink(f, own, cellsPerDirection*(len(axes)-1))
 	if !found {
 		return nil
 	}
@@ -69,10 +69,9 @@ func (r *Region) points(f facet, box extent, n int) []vector {
 
 // shrink halves the box again and again, drops each cell that is too far from
 // the facet or from the region to meet both, and returns the hull of the rest.
-func (r *Region) shrink(f facet, box extent) (hull extent, found bool) {
+func (r *Region) shrink(f facet, box extent, maxCells int) (hull extent, found bool) {
 	far := func(cell extent) bool {
-		centre, radius := cell.lo.plus(0.5, cell.widths()), cell.widths().length()/2+r.tol
-		return gap(f, centre) > radius || r.body.distance(r.timeless(centre)) > radius
+		return f.gap(cell) > r.tol || r.body.distance(r.timeless(cell.centre()))-cell.radius() > r.tol
 	}
 	cells := slices.DeleteFunc([]extent{box}, far)
 	for halvings := 0; len(cells) > 0 && len(cells) < maxCells && halvings < maxHalvings && cells[0].size() > r.tol; halvings++ {
@@ -91,15 +90,7 @@ func (r *Region) shrink(f facet, box extent) (hull extent, found bool) {
 	return hull, len(cells) > 0
 }
 
-// gap returns a lower bound on the distance from p to f.
-func gap(f facet, p vector) float64 {
-	if l, ok := f.(*levelSet); ok {
-		return math.Abs(l.level(p))
-	}
-	return f.nearest(p).minus(p).length()
-}
-
-func (r *Region) cast(f facet, box extent, axes []int, n int) []vector {
+func (r *Region) cast(f part, box extent, axes []int, n int) []vector {
 	var points []vector
 	for i, a := range axes {
 		margin := max(r.tol, r.slack[a])
@@ -108,7 +99,7 @@ func (r *Region) cast(f facet, box extent, axes []int, n int) []vector {
 			from[a] = box.lo[a] - margin
 			// Skipping a margin ahead counts a shared vertex only once.
 			for s := f.crossing(from, unit(a), 0, length); s <= length; s = f.crossing(from, unit(a), s+margin, length) {
-				if p := f.nearest(from.plus(s, unit(a))); f.normal(p).dominant() == a && r.bounded(f, r.timeless(p)) {
+				if p := f.nearest(from.plus(s, unit(a))); f.normal(p).dominant() == a && r.bounded(f, p) {
 					points = append(points, p)
 				}
 			}
@@ -117,9 +108,14 @@ func (r *Region) cast(f facet, box extent, axes []int, n int) []vector {
 	return points
 }
 
-// bounded reports whether f bounds the region at p, a point of f in space.
-func (r *Region) bounded(f facet, p vector) bool {
-	return r.holds(p) && (r.isInstant(f) || r.body.distance(p) >= -r.tol)
+// bounded reports whether the region lies just behind f, at a point of f, and
+// not just in front.
+func (r *Region) bounded(f part, p vector) bool {
+	if r.isInstant(f) {
+		return r.holds(r.timeless(p))
+	}
+	out := f.normalAt(p)
+	return r.body.distance(p.plus(-r.tol, out)) < 0 && r.body.distance(p.plus(r.tol, out)) > 0
 }
 
 // gaussGrid returns the product of n Gauss points along each listed axis, or of

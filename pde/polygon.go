@@ -169,6 +169,11 @@ func (c chain) nearest(p vector) vector {
 	return e.nearest(p)
 }
 
+func (c chain) gap(cell extent) float64 {
+	_, distance := c.closest(cell.centre())
+	return distance - cell.radius()
+}
+
 func (c chain) normal(p vector) vector {
 	e, _ := c.closest(p)
 	return e.out

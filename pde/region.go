@@ -106,42 +106,52 @@ func (r *Region) timeless(p vector) vector {
 	return p
 }
 
-// sheetReach, of the size, is how far from a point on two surfaces we look for
-// the rest of the domain. At that distance the cusp between a wall and a ball
-// that touches it has opened by more than the tolerance.
-const sheetReach = 1e-4
+// How far from a point on two surfaces we look for the rest of the domain, in
+// tolerances: far enough for the gap between the surfaces to exceed one.
+const (
+	wedgeReach = 32  // where they meet at 2 degrees or more
+	cuspReach  = 1e5 // where a ball touches a wall
+)
 
 // holds reports whether a point in space is in the region. Where a hole shares
 // a face with the outside or with another hole, subtraction leaves a sheet of
 // no thickness, which is not.
 func (r *Region) holds(p vector) bool {
-	if in, plain := r.classify(p); !in || plain {
+	in, reach := r.classify(p)
+	if reach == 0 {
 		return in
 	}
-	reach := max(sheetReach*r.body.bounds().size(), 4*r.tol)
 	for code := range int(math.Pow(3, float64(len(r.space)))) {
 		q := p
 		for _, a := range r.space {
 			q[a], code = q[a]+reach*float64(code%3-1), code/3
 		}
-		if in, plain := r.classify(q); in && plain {
+		if in, doubt := r.classify(q); in && doubt == 0 {
 			return true
 		}
 	}
 	return false
 }
 
-// classify calls a point plain unless it is on the boundary of two solids.
-func (r *Region) classify(p vector) (in, plain bool) {
+// classify reports whether p is in the region by its distance alone. If p is on
+// two surfaces that is in doubt, and reach is how far to look to settle it.
+func (r *Region) classify(p vector) (in bool, reach float64) {
 	d := r.body.distance(p)
 	if !(math.Abs(d) <= r.tol) {
-		return d < 0, true
+		return d < 0, 0
 	}
-	touching := 0
+	touching, reach := 0, wedgeReach*r.tol
 	for _, w := range r.walls {
-		if math.Abs(w.distance(p)) <= r.tol {
-			touching++
+		if math.Abs(w.distance(p)) > r.tol {
+			continue
+		}
+		touching++
+		if _, round := w.solid.(*sphere); round {
+			reach = cuspReach * r.tol
 		}
 	}
-	return true, touching < 2
+	if touching < 2 {
+		return true, 0
+	}
+	return true, reach
 }

@@ -127,6 +127,8 @@ func (l *levelSet) facets() []facet           { return append(l.block.facets(), 
 func (l *levelSet) distance(p vector) float64 { return max(l.level(p), l.block.distance(p)) }
 func (l *levelSet) normal(p vector) vector    { return l.gradient(p).direction(unit(l.space[0])) }
 
+func (l *levelSet) gap(cell extent) float64 { return math.Abs(l.level(cell.centre())) - cell.radius() }
+
 // project takes p to the surface by Newton's method, in steps of bounded length.
 func (l *levelSet) project(p vector) vector {
 	longest := l.size / 4
@@ -146,18 +148,24 @@ func (l *levelSet) project(p vector) vector {
 // nearest slides the projection of p along the surface while that brings it
 // closer. Far from the surface, the result may be only locally the nearest.
 func (l *levelSet) nearest(p vector) vector {
-	foot, stride := l.project(p), 1.0
-	for range maxProjections {
-		gap, n := p.minus(foot), l.normal(foot)
-		slide := gap.plus(-gap.dot(n), n).times(stride)
-		if slide.length() <= l.tol {
-			break
-		}
-		if next := l.project(foot.plus(1, slide)); p.minus(next).length() < gap.length() {
-			foot = next
-		} else {
+	tangential := func(foot vector) vector {
+		n := l.normal(foot)
+		return p.minus(foot).plus(-p.minus(foot).dot(n), n)
+	}
+	foot := l.project(p)
+	pull, stride := tangential(foot), 1.0
+	for i := 0; i < maxProjections && stride*pull.length() > l.tol; i++ {
+		next := l.project(foot.plus(stride, pull))
+		if p.minus(next).length() >= p.minus(foot).length() {
 			stride /= 2
+			continue
 		}
+		// The secant rule allows for the curvature of the surface.
+		moved, nextPull := next.minus(foot), tangential(next)
+		if fall := moved.dot(pull.minus(nextPull)); fall > 0 {
+			stride = moved.dot(moved) / fall
+		}
+		foot, pull = next, nextPull
 	}
 	return foot
 }

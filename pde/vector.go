@@ -84,6 +84,9 @@ func (e extent) widths() (w vector) {
 	return w
 }
 
+func (e extent) centre() vector  { return e.lo.plus(0.5, e.widths()) }
+func (e extent) radius() float64 { return e.widths().length() / 2 }
+
 // size returns the largest finite width.
 func (e extent) size() float64 { return e.widths()[e.widths().dominant()] }
 

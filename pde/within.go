@@ -39,7 +39,7 @@ func (s *System) Within(domain Domain, conditions ...Condition) (within *System,
 const presenceNodes = 4
 
 // reaches reports whether any of p is on the boundary of the domain.
-func (r *Region) reaches(p part) bool { return len(r.points(p.facet, r.box, presenceNodes)) > 0 }
+func (r *Region) reaches(p part) bool { return len(r.points(p, r.box, presenceNodes)) > 0 }
 
 func (r *Region) hasInterior() bool { return r.IsBox() || slices.ContainsFunc(r.parts, r.reaches) }
 
