@@ -73,7 +73,7 @@ func (e *Equation) eval(x, normal, terms, grad []float64) (residual float64, err
 	}
 	defer func() {
 		if r := recover(); r != nil {
-			residual, err = 0, fmt.Errorf("%w: %q at %v panicked: %v", ErrEvaluation, e.Name, x, r)
+			residual, err = 0, fmt.Errorf("%w: %q at %v panicked: %v", ErrPanic, e.Name, x, r)
 		}
 	}()
 	terms, grad = terms[:n], grad[:min(n, len(grad))]

@@ -19,6 +19,8 @@ var (
 	ErrLimit = fmt.Errorf("%w: past a limit", ErrInvalid)
 	// ErrEvaluation reports a residual that panicked or was not finite.
 	ErrEvaluation = errors.New("pde: evaluation failed")
+	// ErrPanic reports a residual that panicked. It is also an ErrEvaluation.
+	ErrPanic = fmt.Errorf("%w with a panic", ErrEvaluation)
 	// ErrUndefined reports a residual that read a [Gridded] outside its frames.
 	ErrUndefined = errors.New("pde: a coefficient has no frames at this time")
 	// ErrGradient reports that [Check] found a wrong gradient.

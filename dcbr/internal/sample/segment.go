@@ -21,7 +21,7 @@ type segment struct {
 
 	dead   []bool // nil if every row is live
 	live   int
-	bounds tile.Box // of the live rows
+	bounds tile.Box // of the live rows that hold a value
 	gaps   []int    // for each column, the live rows that lack it
 }
 
@@ -33,7 +33,7 @@ type tag struct {
 
 // newSegment copies n readings, which it goes through twice.
 func newSegment(axes, columns, n int, readings func(yield func(Reading) bool)) *segment {
-	s := &segment{axes: axes, columns: columns, width: axes + columns, live: n, gaps: make([]int, columns)}
+	s := &segment{axes: axes, columns: columns, width: axes + columns, }
 	for r := range readings {
 		if len(r.Std) > 0 {
 			s.width = axes + 2*columns
@@ -51,7 +51,6 @@ func newSegment(axes, columns, n int, readings func(yield func(Reading) bool)) *
 			row[axes+c] = math.NaN()
 		}
 		copy(row[axes+columns:], r.Std)
-		s.countGaps(i)
 		if s.tags != nil {
 			s.tags[i] = tag{r.Source, i}
 		}
@@ -62,7 +61,8 @@ func newSegment(axes, columns, n int, readings func(yield func(Reading) bool)) *
 		nodes = 2*nodes + 1
 	}
 	s.boxes = make([]tile.Box, nodes)
-	s.bounds = s.build(0, 0, n, s.extent(0, n, 1))
+	s.build(0, 0, n, s.extent(0, n, 1))
+	s.tally()
 	return s
 }
 
@@ -77,7 +77,7 @@ func (s *segment) alive(i int) bool { return s.dead == nil || !s.dead[i] }
 func (s *segment) reading(i int) Reading {
 	row, end := s.row(i), s.axes+s.columns
 	r := Reading{At: row[:s.axes:s.axes], Values: row[s.axes:end:end]}
-	if len(row) > end {
+	if slices.ContainsFunc(row[end:], func(std float64) bool { return std != 0 }) {
 		r.Std = row[end:]
 	}
 	if s.tags != nil {
@@ -86,10 +86,24 @@ func (s *segment) reading(i int) Reading {
 	return r
 }
 
-func (s *segment) countGaps(i int) {
-	for c, v := range s.row(i)[s.axes:][:s.columns] {
-		if math.IsNaN(v) {
-			s.gaps[c]++
+// tally counts the live rows and their gaps, and finds their bounds.
+func (s *segment) tally() {
+	s.live, s.bounds, s.gaps = 0, tile.Nowhere(), make([]int, s.columns)
+	for i := range s.size() {
+		if !s.alive(i) {
+			continue
+		}
+		s.live++
+		blank := true
+		for c, v := range s.row(i)[s.axes:][:s.columns] {
+			if math.IsNaN(v) {
+				s.gaps[c]++
+			} else {
+				blank = false
+			}
+		}
+		if !blank && !s.bounds.Contains(s.at(i)) {
+			s.bounds.Include(s.at(i))
 		}
 	}
 }
@@ -209,21 +223,14 @@ func (s *segment) without(rows []int) *segment {
 	for _, i := range rows {
 		next.dead[i] = true
 	}
-	next.live, next.bounds, next.gaps = 0, tile.Nowhere(), make([]int, s.columns)
-	for i, dead := range next.dead {
-		if !dead {
-			next.live++
-			next.bounds.Include(s.at(i))
-			next.countGaps(i)
-		}
-	}
+	next.tally()
 	return &next
 }
 
 // supersededBy lists the rows of s that a later row of batch has the same source
 // and point as. The batch may be s itself.
 func (s *segment) supersededBy(batch *segment) (rows []int) {
-	if s.tags == nil || !s.bounds.Meets(&batch.bounds) {
+	if s.tags == nil || !s.boxes[0].Meets(&batch.boxes[0]) {
 		return nil
 	}
 	for i, t := range batch.tags {

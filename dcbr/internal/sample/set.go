@@ -19,7 +19,7 @@ type Reading struct {
 
 // StdOf returns the stated standard deviation of a column, or zero.
 func (r *Reading) StdOf(column int) float64 {
-	if r.Std == nil {
+	if column >= len(r.Std) {
 		return 0
 	}
 	return r.Std[column]
@@ -58,7 +58,10 @@ func (s *Set) Measured(column int) int {
 	return n
 }
 
-// Bounds returns the smallest box around the readings.
+// Blank reports whether no reading holds a value.
+func (s *Set) Blank() bool { return s.bounds == tile.Nowhere() }
+
+// Bounds returns the smallest box around the readings that hold a value.
 func (s *Set) Bounds() tile.Box { return s.bounds }
 
 // With returns s and copies of the given readings, which it goes through more

@@ -41,6 +41,19 @@ func (b *Blend) Add(t *Tile, weight float64) {
 	b.total += weight
 }
 
+// Mix gives the tiles of other, together, a share of the say, and leaves the rest
+// to those that b has. If either blend is empty, the other has it all.
+func (b *Blend) Mix(other *Blend, share float64) {
+	parts := b.Parts()
+	for i := range parts {
+		parts[i].Weight *= (1 - share) / b.total
+	}
+	b.total = float64(min(b.count, 1)) * (1 - share)
+	for _, p := range other.Parts() {
+		b.Add(p.Tile, share*p.Weight/other.total)
+	}
+}
+
 // Parts returns the tiles and their weights, which are not normalised.
 func (b *Blend) Parts() []Part {
 	if b.count <= len(b.inline) {

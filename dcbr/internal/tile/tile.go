@@ -30,6 +30,9 @@ type Tile struct {
 
 	// Covers, unless nil, limits the tile to one side of a wall.
 	Covers func(x Point) bool
+
+	// Note is for the method that made the tile.
+	Note any
 }
 
 // Bytes returns about how much memory t holds.

@@ -20,9 +20,6 @@ type Node struct {
 	Tiles []*Tile
 	Box   Box
 
-	// Note is for the tree's Grower.
-	Note any
-
 	growing sync.Mutex
 }
 

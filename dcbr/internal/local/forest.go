@@ -1,0 +1,196 @@
+package local
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+)
+
+const (
+	// overlap is how far a tile reaches into its neighbours, as a share of its width.
+	overlap = 0.03
+	// outreach is how many lengths beyond the samples the trees extend.
+	outreach = 2
+	// narrowest is the width, in lengths, at which a cell is not split on any ground.
+	narrowest = 1.0 / 64
+)
+
+// A forest is the lazy trees of one View: one for the time that the samples span,
+// and one for each slab of time after it. It is dropped whenever the cache turns
+// over, which is what lets evicted tiles be freed.
+type forest struct {
+	view       *View
+	frame      *Frame
+	generation int     // of the cache
+	last, step float64 // the time of the last sample, and the length of a slab
+	past       *grove
+
+	mutex        sync.Mutex
+	slabs        map[int]*grove
+	contradicted []tile.Box
+}
+
+// A grove is one lazy tree.
+type grove struct {
+	*forest
+	tree  tile.Tree
+	slab  int      // -1 for the past
+	reach tile.Box // no query outside it comes here
+	state *state   // what a slab after the first starts from
+}
+
+func (v *View) newForest(frame *Frame) *forest {
+	f := &forest{view: v, frame: frame, generation: v.cache.age(), slabs: map[int]*grove{}}
+	if v.time >= 0 {
+		f.last, f.step = v.samples.Bounds().Hi[v.time], K.step*frame.Lengths[v.time]
+	}
+	f.past = f.newGrove(-1)
+	return f
+}
+
+func (f *forest) newGrove(slab int) *grove {
+	v, home := f.view, &f.frame.home
+	g := &grove{forest: f, slab: slab, reach: v.domain()}
+	if slices.Contains(f.frame.Lengths[:v.axes], 0) {
+		return g
+	}
+	// The root is whole cells of a lattice, so that its cuts stay put as samples come.
+	root := v.extent()
+	for a := range v.axes {
+		margin := outreach * f.frame.Lengths[a] * max(1, 4*f.frame.spacing)
+		root.Lo[a] = f.frame.latticeLine(a, math.Floor((max(root.Lo[a]-margin, g.reach.Lo[a])-home.Lo[a])/home.Width(a)))
+		root.Hi[a] = f.frame.latticeLine(a, math.Floor((min(root.Hi[a]+margin, g.reach.Hi[a])-home.Lo[a])/home.Width(a))+1)
+	}
+	if t := v.time; t >= 0 {
+		g.reach.Hi[t] = min(g.reach.Hi[t], f.start(slab+1)+handover*f.step)
+		if slab >= 0 {
+			root.Lo[t], root.Hi[t] = f.start(slab), f.start(slab+1)+handover*f.step
+		}
+	}
+	g.tree = tile.Tree{Root: &tile.Node{Box: root}, Axes: v.axes, Overlap: overlap, Grower: g}
+	if slab > 0 {
+		g.state = f.newState(slab)
+	}
+	return g
+}
+
+func (f *Frame) latticeLine(axis int, i float64) float64 {
+	return f.home.Lo[axis] + i*f.home.Width(axis)
+}
+
+func (g *grove) gather(ctx context.Context, b *tile.Blend) error {
+	if g.tree.Root == nil {
+		g.view.lone(b)
+		return nil
+	}
+	return g.tree.Gather(ctx, b)
+}
+
+// Grow splits a node or solves its tiles.
+func (g *grove) Grow(ctx context.Context, n *tile.Node) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	v, home := g.view, &g.frame.home
+	for a := range v.axes {
+		if cells := math.Round(n.Box.Width(a) / home.Width(a)); cells >= 2 && g.divisible(a) {
+			first := math.Round((n.Box.Lo[a] - home.Lo[a]) / home.Width(a))
+			n.Split(a, g.frame.latticeLine(a, first+math.Floor(cells/2)))
+			return nil
+		}
+	}
+	s := g.newSite(n.Box)
+	if s == nil {
+		return nil
+	}
+	axis, width := g.widest(s, g.frame.Lengths)
+	s.final = width <= narrowest
+	split := func(axis int) error {
+		n.Split(axis, n.Box.Centre()[axis])
+		return nil
+	}
+	if !s.final && g.crowded(s, width) {
+		return split(axis)
+	}
+	sides, divided := v.sides(s)
+	if divided && width > 0.2 {
+		return split(axis)
+	}
+	n.Tiles = nil
+	for _, side := range sides {
+		o, err := g.solve(ctx, side)
+		if err != nil {
+			return err
+		}
+		if o.axis >= 0 {
+			return split(o.axis)
+		}
+		if o.tile != nil {
+			n.Tiles = append(n.Tiles, o.tile)
+			g.record(o.tile)
+		}
+	}
+	if v.cache.age() != g.generation {
+		v.forest.CompareAndSwap(g.forest, nil)
+	}
+	return nil
+}
+
+func (g *grove) record(t *tile.Tile) {
+	if g.slab < 0 && t.Note.(*findings).contradicted() {
+		g.mutex.Lock()
+		defer g.mutex.Unlock()
+		g.contradicted = append(g.contradicted, t.Box)
+	}
+}
+
+// divisible reports whether the tree cuts across an axis: a slab is one tile deep.
+func (g *grove) divisible(axis int) bool { return g.slab < 0 || axis != g.view.time }
+
+// widest returns the divisible axis on which a site spans the most lengths.
+func (g *grove) widest(s *site, lengths tile.Point) (axis int, width float64) {
+	for a := range g.view.axes {
+		if w := s.cell.Width(a) / lengths[a]; w > width*1.001 && g.divisible(a) {
+			axis, width = a, w
+		}
+	}
+	return axis, width
+}
+
+// crowded reports whether a site is too wide, or holds too many samples, for one
+// tile. It counts the small cells that hold a sample, so that a cluster or a fixed
+// sensor's history counts for little.
+func (g *grove) crowded(s *site, width float64) bool {
+	const (
+		most     = 4096 // samples, however they lie, which bounds the cost of gathering
+		smallest = 0.1  // width, in lengths, below which more tiles gain nothing
+	)
+	v, box := g.view, s.cell
+	if g.state != nil {
+		return g.state.crowded(box)
+	}
+	if g.slab == 0 {
+		box.Lo[v.time], box.Hi[v.time] = g.last-width*g.frame.Lengths[v.time]/2, g.last
+	}
+	count := v.samples.Count(box, most)
+	switch {
+	case width > K.widest || count == most:
+		return true
+	case count <= v.leaf || width < smallest || g.frame.noisy && width < K.noisyW:
+		return false
+	}
+	occupied, total := 0, int(math.Pow(float64(v.cells), float64(v.axes)))
+	for k := 0; k < total && occupied <= v.leaf; k++ {
+		var small tile.Box
+		for a, rest := 0, k; a < v.axes; a, rest = a+1, rest/v.cells {
+			side := box.Width(a) / float64(v.cells)
+			small.Lo[a] = box.Lo[a] + float64(rest%v.cells)*side
+			small.Hi[a] = small.Lo[a] + side
+		}
+		occupied += v.samples.Count(small, 1)
+	}
+	return occupied > v.leaf || g.frame.noisy && count > v.noisyData/4 && width > 2*K.noisyW
+}

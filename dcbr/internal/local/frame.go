@@ -1,0 +1,328 @@
+package local
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// A Frame is what the samples as a whole say about scales.
+type Frame struct {
+	// Lengths holds, for each axis, the distance over which the fields vary. It is
+	// zero if the samples give no clue.
+	Lengths tile.Point
+	Columns []ColumnScale
+
+	home    tile.Box // the cell of the lattice that anchors the tiles
+	spacing float64  // how far, in lengths, a point among the samples may be from the nearest
+	noisy   bool     // enough so that tiles average their readings, not pick among them
+}
+
+// ColumnScale describes the values of a field or an output.
+type ColumnScale struct {
+	Spread float64 // the range of the values, wild ones aside; positive
+	Noise  float64 // standard deviation found for the readings that state none
+	Offset float64 // standard deviation found for the fixed offsets of sensors
+
+	low, high float64 // most values lie between these
+	stated    float64 // the typical stated standard deviation
+}
+
+const (
+	// longestLength bounds a length, in units of the samples' range on its axis.
+	longestLength = 2
+	// faintest is the smallest signal, relative to a column's spread, that a fit assumes.
+	faintest = 1e-10
+	// averagingNoise is the noise, relative to the spread, from which on pooling
+	// readings gains more than picking the best placed ones.
+	averagingNoise = 2e-4
+)
+
+// fitFrame fits priors to a few neighbourhoods and pools them.
+func (w *worker) fitFrame(v *View) *Frame {
+	bounds := v.samples.Bounds()
+	f := &Frame{Columns: make([]ColumnScale, v.columns)}
+	for a := range v.axes {
+		f.Lengths[a] = cmp.Or(bounds.Width(a)/2, 1)
+	}
+	centres := f.survey(v)
+
+	// The neighbourhoods depend on the lengths, so repeat until those settle.
+	const rounds, settled = 4, 0.6
+	var priors []*prior
+	for round := range rounds {
+		priors = priors[:0]
+		for _, centre := range centres[:min(len(centres), 3+5*round)] {
+			priors = append(priors, w.probe(v, f, centre, round > 0))
+		}
+		before := f.Lengths
+		f.pool(v, priors)
+		change := 0.0
+		for a := range v.axes {
+			change = max(change, math.Abs(math.Log(f.Lengths[a]/before[a])))
+		}
+		if K.debug > 0 {
+			fmt.Printf("round %d %.3g %+v\n", round, f.Lengths, f.Columns)
+			for _, p := range priors {
+				c := p.columns[0].variances
+				fmt.Printf("   %.3g amp %.2g noise %.2g (%.2g) off %.2g (%.2g)\n", p.metric().lengths, math.Sqrt(c[0].value), math.Sqrt(c[1].value), c[1].resolved, math.Sqrt(c[2].value), c[2].resolved)
+			}
+		}
+		if round > 0 && change < settled {
+			break
+		}
+	}
+	f.complete(v)
+	return f
+}
+
+// survey looks at the samples nearest to evenly spread points. It notes the range
+// of each column, and returns places to probe: by turns, where the values stand
+// out and anywhere at all.
+func (f *Frame) survey(v *View) (centres []tile.Point) {
+	const points, probes = 96, 8
+	bounds := v.samples.Bounds()
+	var near []sample.Neighbor
+	places, deviation := make([]tile.Point, points), make([]float64, points)
+	for c := range f.Columns {
+		scale := &f.Columns[c]
+		if scale.Spread = 1; v.samples.Measured(c) == 0 {
+			continue
+		}
+		values, stated := make([]float64, points), make([]float64, points)
+		for i := range points {
+			x := bounds.At(spreadPoint(i, v.axes))
+			near = v.samples.Nearest(near, x[:v.axes], f.Lengths[:v.axes], 1, func(r sample.Reading) bool { return !math.IsNaN(r.Values[c]) })
+			places[i], values[i] = tile.PointOf(near[0].At), near[0].Values[c]
+			stated[i] = math.Sqrt(max(v.statedVariance(&near[0].Reading, c), 0))
+		}
+		sorted := slices.Sorted(slices.Values(values))
+		scale.low, scale.high, scale.stated = sorted[points/10], sorted[points-1-points/10], stat.Mean(stated, nil)
+		scale.Spread = cmp.Or(scale.high-scale.low, sorted[points-1]-sorted[0], math.Abs(scale.high), 1)
+		for i, value := range values {
+			deviation[i] += math.Abs(value-sorted[points/2]) / scale.Spread
+		}
+	}
+	if v.samples.Len() <= v.fitted {
+		return []tile.Point{bounds.At(tile.Point{0.011, 0.017, 0.023, 0.029})}
+	}
+	ranked := make([]int, points)
+	for i := range ranked {
+		ranked[i] = i
+	}
+	// Values that agree to rounding must rank alike in any units.
+	slices.SortStableFunc(ranked, func(i, j int) int { return cmp.Compare(float32(deviation[j]), float32(deviation[i])) })
+	for k := range probes {
+		i := k / 2
+		if k%2 == 0 {
+			i = ranked[2*k]
+		}
+		// Just off the sample, so that a grid's distances do not tie.
+		centre, nudge := places[i], spreadPoint(k, v.axes)
+		for a := range v.axes {
+			centre[a] += 1e-3 * nudge[a] * bounds.Width(a) / math.Pow(float64(v.samples.Len()), 1/float64(v.axes))
+		}
+		centres = append(centres, centre)
+	}
+	return centres
+}
+
+// probe fits a prior, noise included, around a centre. A wide probe spans a good
+// part of a length even where the samples are dense, or it might see only noise.
+func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
+	const scanned, vague = 1 << 14, 2
+	bounds := v.samples.Bounds()
+	q := request{metric: metric{v.axes, centre, f.Lengths}, count: min(v.fitted, 64), least: 1e-4, core: math.Inf(1)}
+	for wide && q.least < 0.4 && v.samples.Count(q.cube(2*q.least), scanned) < scanned {
+		q.least *= 2
+	}
+	if v.axes == 4 {
+		q.count = v.fitted
+	}
+	p := f.newPrior(v, centre, vague)
+	for a := range v.axes {
+		p.lengths[a].least, p.lengths[a].most = f.Lengths[a]/100, longestLength*bounds.Width(a)
+		if bounds.Width(a) == 0 {
+			p.lengths[a].doubt = 0
+		}
+	}
+	w.study(v, f, p, q, w.gatherAll(v, f, q, make([]blacklist, v.columns)), 10, func(c *columnPrior) {
+		// The search for noise starts well below the signal, and may go either way.
+		const start, undecided = 1e-4, 20
+		size, sites := c.variances[signal].value, map[uint64]bool{}
+		for _, d := range c.data {
+			sites[d.site] = true
+			if d.share > 0 {
+				c.variances[noise] = believe(start*size, undecided, 0, math.Inf(1))
+			}
+		}
+		if v.time >= 0 && v.axes > 1 && c.variances[noise].value > 0 && wide && f.noisy && len(sites) > 2 && 2*len(sites) <= len(c.data) {
+			c.variances[offset] = c.variances[noise]
+		}
+	})
+	return p
+}
+
+// newPrior starts from the frame's lengths.
+func (f *Frame) newPrior(v *View, origin tile.Point, doubt float64) *prior {
+	p := &prior{axes: v.axes, origin: origin, columns: make([]columnPrior, v.columns)}
+	for a, l := range f.Lengths[:v.axes] {
+		p.lengths[a] = believe(l, doubt, l/32, l*4)
+	}
+	return p
+}
+
+// pool sets the frame's lengths and noise from the probes. The lengths follow the
+// probes with the strongest signal, since that is where errors will be largest.
+func (f *Frame) pool(v *View, priors []*prior) {
+	weights := make([]float64, len(priors))
+	f.noisy = false
+	for c := range f.Columns {
+		scale := &f.Columns[c]
+		lowest, highest := scale.low, scale.high
+		for _, p := range priors {
+			for _, d := range p.columns[c].data {
+				lowest, highest = min(lowest, d.value), max(highest, d.value)
+			}
+		}
+		scale.Spread = cmp.Or(highest-lowest, scale.Spread)
+		scale.Noise, scale.Offset = consensus(priors, c, noise), consensus(priors, c, offset)
+		f.noisy = f.noisy || max(scale.Noise, scale.stated) > averagingNoise*scale.Spread
+		for i, p := range priors {
+			weights[i] += math.Sqrt(max(p.columns[c].trend.variance-square(max(scale.Noise, scale.stated)), 0))/scale.Spread + faintest
+		}
+	}
+	logs := make([]float64, len(priors))
+	for a := range v.axes {
+		for i, p := range priors {
+			logs[i] = math.Log(p.lengths[a].value / f.Lengths[a])
+		}
+		// In steps, so that small changes to the samples seldom move the tiles.
+		const step = math.Ln2 / 4
+		f.Lengths[a] *= math.Exp(step * math.Round(stat.Mean(logs, weights)/step))
+	}
+}
+
+// consensus returns the standard deviation of a component if the probes agree on
+// it, and otherwise zero. A feature that is too fine for the samples also looks
+// like noise, but only in some places. Real noise is about the same everywhere,
+// either in itself or in proportion to the values.
+func consensus(priors []*prior, column, component int) float64 {
+	const (
+		detected = 0.9 // a variance is detected if its logarithm is known this well
+		alike    = 4   // factor within which probes agree
+	)
+	var absolute, relative []float64
+	asked := 0
+	for _, p := range priors {
+		c := &p.columns[column]
+		b := c.variances[component]
+		if b.doubt == 0 {
+			continue
+		}
+		if asked++; b.resolved < detected && b.value > 30*nugget*c.variances[signal].value {
+			absolute = append(absolute, math.Sqrt(b.value))
+			relative = append(relative, math.Sqrt(b.value/(square(c.trend.mean)+c.trend.variance)))
+		}
+	}
+	agree := func(list []float64) bool {
+		slices.Sort(list)
+		middle := list[(len(list)-1)/2]
+		outliers := slices.DeleteFunc(slices.Clone(list), func(s float64) bool { return s > middle/alike && s < middle*alike })
+		return 10*(len(list)-len(outliers)) > 6*asked
+	}
+	if len(absolute) == 0 || !agree(absolute) && !agree(relative) {
+		return 0
+	}
+	return absolute[(len(absolute)-1)/2]
+}
+
+// complete finds the lengths that the samples cannot show, and lays the lattice.
+func (f *Frame) complete(v *View) {
+	bounds := v.samples.Bounds()
+	for a := range v.axes {
+		if bounds.Width(a) == 0 {
+			f.Lengths[a] = 0
+		}
+	}
+	for a := range v.axes {
+		if f.Lengths[a] == 0 {
+			f.Lengths[a] = f.impliedLength(v, a)
+		}
+		// The margins are uneven, so that no round fraction of the range is on a cut.
+		f.home.Lo[a], f.home.Hi[a] = bounds.Lo[a]-0.031*bounds.Width(a), bounds.Hi[a]+0.059*bounds.Width(a)
+		if bounds.Width(a) == 0 {
+			f.home.Hi[a] += f.Lengths[a]
+		}
+	}
+	if slices.Contains(f.Lengths[:v.axes], 0) {
+		return
+	}
+	var near []sample.Neighbor
+	gaps := make([]float64, 32)
+	for i := range gaps {
+		x := bounds.At(spreadPoint(i, v.axes))
+		near = v.samples.Nearest(near, x[:v.axes], f.Lengths[:v.axes], 1, nil)
+		gaps[i] = math.Sqrt(near[0].Distance2)
+	}
+	slices.Sort(gaps)
+	f.spacing = gaps[len(gaps)/2]
+}
+
+// impliedLength returns the length for an axis on which all the samples agree: the
+// one at which an equation's terms along that axis are as large as its others.
+// Failing that it borrows from the domain or from another axis in space.
+func (f *Frame) impliedLength(v *View, axis int) float64 {
+	bounds, length := v.samples.Bounds(), math.Inf(1)
+	x := bounds.Centre()
+	for _, r := range v.equations {
+		terms, grad := make([]float64, len(r.slots)), make([]float64, len(r.slots))
+		for i, s := range r.slots {
+			if s.Field < 0 {
+				terms[i] = v.guesses[s.Unknown]
+			} else if s.Order == (taylor.Index{}) {
+				terms[i] = f.Columns[s.Field].high
+			}
+		}
+		if _, err := r.eval(x[:v.axes], nil, terms, grad); err != nil {
+			continue
+		}
+		ruler := metric{lengths: f.Lengths}
+		ruler.lengths[axis] = 1
+		var along [taylor.MaxOrder + 1]float64 // the terms' sizes, by order along the axis
+		for i, s := range r.slots {
+			if s.Field < 0 {
+				continue
+			}
+			size := math.Abs(grad[i]) * f.Columns[s.Field].Spread * ruler.unit(s.Order) * math.Sqrt(taylor.Covariance(s.Order, s.Order))
+			if size < math.Inf(1) {
+				along[s.Order[axis]] += size
+			}
+		}
+		for k := taylor.MaxOrder; k > 0 && along[0] > 0; k-- {
+			if along[k] > 0 {
+				length = min(length, math.Pow(along[k]/along[0], 1/float64(k)))
+				break
+			}
+		}
+	}
+	if domain := v.domain(); length > domain.Width(axis) {
+		return domain.Width(axis)
+	}
+	if length < math.Inf(1) {
+		return length
+	}
+	for a, l := range f.Lengths[:v.axes] {
+		if l > 0 && a != v.time && axis != v.time {
+			return l
+		}
+	}
+	return 0
+}

@@ -1,0 +1,198 @@
+package local
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+)
+
+// MaxSlabs is the most steps that a forecast may march.
+const MaxSlabs = 500
+
+// handover is the share of a slab over which it takes over from the one before.
+const handover = 0.1
+
+// start returns the time at which a slab starts.
+func (f *forest) start(slab int) float64 { return f.last + float64(slab)*f.step }
+
+func (f *forest) grove(slab int) *grove {
+	if slab < 0 {
+		return f.past
+	}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.slabs[slab] == nil {
+		f.slabs[slab] = f.newGrove(slab)
+	}
+	return f.slabs[slab]
+}
+
+// forecast gathers the tiles at a time after the last sample. The first slab is
+// solved from the samples, and each later one from the end of the one before, so
+// only the tiles upstream of the point are ever solved.
+func (f *forest) forecast(ctx context.Context, b *tile.Blend) error {
+	if f.step == 0 {
+		return nil
+	}
+	steps := (b.At[f.view.time] - f.last) / f.step
+	if steps >= MaxSlabs {
+		return fmt.Errorf("%w, which is at %g", ErrHorizon, f.start(MaxSlabs))
+	}
+	slab := int(steps)
+	if err := f.grove(slab).gather(ctx, b); err != nil {
+		return err
+	}
+	share := 1 - ramp(steps-float64(slab), 0, handover)
+	if share == 0 {
+		return nil
+	}
+	before := tile.Blend{At: b.At}
+	err := f.grove(slab-1).gather(ctx, &before)
+	b.Mix(&before, min(share, 1-1e-15))
+	return err
+}
+
+// A state is the fields on a lattice in space, at a few times up to the start of a
+// slab. Its nodes are evaluated when they are first needed.
+type state struct {
+	from   func(context.Context, *tile.Blend) error
+	view   *View
+	box    tile.Box
+	counts []int
+	nodes  sync.Map // a node's tile.Point to its *sample.Reading, or nil if out of reach
+}
+
+// stencil is how many nodes of a state a tile spans, and reads on each side.
+var stencil = [...]struct{ span, margin float64 }{{}, {10, 10}, {5, 3.6}, {3, 1.9}}
+
+func (f *forest) newState(slab int) *state {
+	return f.stateAt(f.start(slab), -f.step/2, func(ctx context.Context, b *tile.Blend) error { return f.grove(slab-1).gather(ctx, b) })
+}
+
+// stateAt lays a lattice whose times run from t over a span, forward or back.
+func (f *forest) stateAt(t, span float64, from func(context.Context, *tile.Blend) error) *state {
+	const fewest = 12 // nodes across the samples
+	v, domain := f.view, f.view.domain()
+	s := &state{from: from, view: v, box: v.samples.Bounds(), counts: make([]int, v.axes)}
+	for a := range v.axes {
+		if v.region != nil && domain.Width(a) < s.box.Width(a)+2*f.frame.Lengths[a] {
+			s.box.Lo[a], s.box.Hi[a] = domain.Lo[a], domain.Hi[a]
+		}
+		s.counts[a] = 1
+		if s.box.Width(a) > 0 {
+			s.counts[a] += max(int(math.Ceil(s.box.Width(a)/(K.lattice*f.frame.Lengths[a])-1e-3)), fewest)
+		}
+	}
+	// An equation of order k in time needs k levels, and one more shows the length.
+	s.box.Lo[v.time], s.box.Hi[v.time] = min(t, t+span), max(t, t+span)
+	s.counts[v.time] = max(int(v.order[v.time]), 1) + 1
+	return s
+}
+
+func (s *state) spacing(axis int) float64 {
+	return s.box.Width(axis) / float64(max(s.counts[axis]-1, 1))
+}
+
+func (s *state) crowded(box tile.Box) bool {
+	for a := range s.view.axes {
+		if a != s.view.time && s.counts[a] > 1 && box.Width(a) > stencil[s.view.axes-1].span*math.Sqrt2*s.spacing(a) {
+			return true
+		}
+	}
+	return false
+}
+
+// node returns the fields and their errors at x, or nil if none is known.
+func (s *state) node(ctx context.Context, x tile.Point) (*sample.Reading, error) {
+	v := s.view
+	if r, ok := s.nodes.Load(x); ok {
+		return r.(*sample.Reading), nil
+	}
+	var r *sample.Reading
+	if inside, ok := v.wrap(x); ok {
+		b := tile.Blend{At: inside}
+		if err := s.from(ctx, &b); err != nil {
+			return nil, err
+		}
+		if b.Leader() != nil {
+			r = &sample.Reading{At: x[:v.axes], Values: slices.Repeat([]float64{math.NaN()}, v.columns), Std: make([]float64, v.columns)}
+			b.Evaluate(r.Values[:v.fields], r.Std)
+			for c, std := range r.Std {
+				if c >= v.fields || math.IsInf(std, 1) {
+					r.Values[c], r.Std[c] = math.NaN(), 0
+				}
+			}
+		}
+	}
+	s.nodes.Store(x, r)
+	return r, nil
+}
+
+// around returns the nodes near a site, as data.
+func (s *state) around(ctx context.Context, at *site) ([][]datum, error) {
+	v := s.view
+	nodes := []tile.Point{{}}
+	for a := range v.axes {
+		first, last := 0, s.counts[a]-1
+		if h, margin := s.spacing(a), stencil[v.axes-1].margin; a != v.time && h > 0 {
+			lo, hi := int(math.Ceil((at.cell.Lo[a]-s.box.Lo[a])/h-margin)), int(math.Floor((at.cell.Hi[a]-s.box.Lo[a])/h+margin))
+			if v.region != nil && v.region.Periodic(a) {
+				first, last = lo, hi
+			}
+			first, last = max(first, lo), min(last, hi)
+		}
+		var longer []tile.Point
+		for _, x := range nodes {
+			for i := first; i <= last; i++ {
+				x[a] = s.box.Lo[a] + float64(i)*s.spacing(a)
+				longer = append(longer, x)
+			}
+		}
+		nodes = longer
+	}
+	data := make([][]datum, v.columns)
+	for _, x := range nodes {
+		if at.sees != nil && !at.sees(x[:v.axes]) {
+			continue
+		}
+		r, err := s.node(ctx, x)
+		if err != nil {
+			return nil, err
+		}
+		for f := 0; r != nil && f < v.fields; f++ {
+			if !math.IsNaN(r.Values[f]) {
+				data[f] = append(data[f], datum{at: x, value: r.Values[f], stated: square(K.virt * r.Std[f])})
+			}
+		}
+	}
+	for f := range data {
+		data[f] = at.nearestFirst(data[f])
+	}
+	return data, nil
+}
+
+// resume fits the prior to the nodes of a state.
+func (p *patch) resume(data [][]datum) {
+	p.wild = make([]blacklist, len(data))
+	for c := range data {
+		p.prior.columns[c] = p.newColumnPrior(&p.site.metric, &ColumnScale{Spread: p.frame.Columns[c].Spread}, data[c])
+	}
+	p.prior.lengths[p.view.time].doubt /= 5 // so few times say little
+	p.fit(p.prior, p.view.fitted, int(K.fitIt))
+}
+
+// startingError returns the error of the state's node that is nearest to x.
+func (p *patch) startingError(column int, x *tile.Point) (std float64) {
+	z, nearest, data := p.scaled(x[:]), inf, p.prior.columns[column].data
+	for i := range data {
+		if d := distance(z, p.scaled(data[i].at[:])); d < nearest {
+			nearest, std = d, math.Sqrt(data[i].stated)/K.virt
+		}
+	}
+	return std
+}

@@ -1,0 +1,153 @@
+package local
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/internal/kernel"
+	"github.com/dcbr-go/dcbr/pde"
+	"github.com/dcbr-go/dcbr/solver"
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// A shape is how large the pieces of the method are, for some number of axes.
+type shape struct {
+	data, noisyData int // rows a column in a tile
+	between         int // points between the samples at which the equations hold
+	fitted          int // data a column from which a prior is fitted
+	cells, leaf     int // a node is split if, cut into cells an axis, more than leaf hold a sample
+	degree, highest int // of a tile's series: the first that is tried, and the last
+	stdNodes        int
+}
+
+var shapes = [taylor.MaxAxes]shape{
+	{data: 24, noisyData: 64, between: 40, fitted: 24, cells: 32, leaf: 10, degree: 15, highest: 23, stdNodes: 9},
+	{data: 64, noisyData: 128, between: 160, fitted: 48, cells: 8, leaf: 14, degree: 12, highest: 20, stdNodes: 5},
+	{data: 160, noisyData: 256, between: 192, fitted: 96, cells: 4, leaf: 24, degree: 10, highest: 16, stdNodes: 3},
+	{data: 288, noisyData: 384, between: 320, fitted: 128, cells: 3, leaf: 36, degree: 8, highest: 12, stdNodes: 3},
+}
+
+// A Method is what all versions of one model share.
+type Method struct {
+	shape
+	axes, time      int // time is -1 if there is none
+	fields, columns int
+	order           taylor.Index
+	noise           []float64 // a column: its standard deviation, or 0 if that is unknown
+	bounds          []pde.Interval
+	region          *pde.Region
+	shifts          []tile.Point // to the periodic images of a sample, and to itself
+
+	equations  []*relation
+	conditions []*relation
+	measures   []*relation        // one a column
+	hessians   []*taylor.Operator // one a field
+	guesses    []float64          // of the unknown coefficients
+	operators  sync.Map           // taylor.Term to the *taylor.Operator of that term alone
+
+	workers sync.Pool
+}
+
+// A worker is the scratch memory of one goroutine.
+type worker struct {
+	gram            taylor.Gram
+	dual            solver.Dual
+	members         []member
+	matrix, scratch kernel.Matrix
+	slopes          [taylor.MaxAxes]kernel.Matrix
+}
+
+// A relation is an equation, a condition or a measured quantity.
+type relation struct {
+	slots    []pde.Slot
+	operator *taylor.Operator // the slots that are fields, in order
+	eval     func(x, normal, terms, grad []float64) (float64, error)
+	boundary *pde.Boundary // nil unless it is a condition
+}
+
+func newRelation(slots []pde.Slot, eval func(x, normal, terms, grad []float64) (float64, error)) *relation {
+	r := &relation{slots: slots, operator: new(taylor.Operator), eval: eval}
+	for _, s := range slots {
+		if s.Field >= 0 {
+			r.operator.Terms = append(r.operator.Terms, taylor.Term{Field: s.Field, Order: s.Order})
+		}
+	}
+	return r
+}
+
+func fromEquation(e *pde.Equation) *relation {
+	return newRelation(e.Slots, func(x, _, terms, grad []float64) (float64, error) { return e.Eval(x, terms, grad) })
+}
+
+func (r *relation) hasUnknowns() bool { return len(r.operator.Terms) < len(r.slots) }
+
+func newMethod(sys *pde.System, noise []float64) *Method {
+	m := &Method{
+		axes: len(sys.Axes()), time: sys.TimeAxis(), fields: len(sys.Fields()), order: sys.Order(),
+		bounds: sys.Bounds(), region: sys.Region(), shifts: []tile.Point{{}},
+	}
+	m.shape = shapes[m.axes-1]
+	m.workers.New = func() any { return new(worker) }
+	for _, e := range sys.Equations() {
+		m.equations = append(m.equations, fromEquation(e))
+	}
+	for f := range m.fields {
+		m.measures = append(m.measures, newRelation([]pde.Slot{{Field: f, Linear: true}}, func(_, _, terms, grad []float64) (float64, error) {
+			grad[0] = 1
+			return terms[0], nil
+		}))
+		hessian := new(taylor.Operator)
+		for a := range m.axes {
+			for b := a; b < m.axes; b++ {
+				hessian.Terms = append(hessian.Terms, taylor.Term{Field: f, Order: taylor.Along(a, b)})
+			}
+		}
+		m.hessians = append(m.hessians, hessian)
+	}
+	for _, u := range sys.Unknowns() {
+		m.guesses = append(m.guesses, u.Guess)
+	}
+	for _, e := range sys.Outputs() {
+		m.measures = append(m.measures, fromEquation(e))
+	}
+	m.columns = len(m.measures)
+	m.noise = append(slices.Clone(noise), make([]float64, m.columns-len(noise))...)
+	if m.region == nil {
+		return m
+	}
+	for _, b := range m.region.Conditions() {
+		r := newRelation(b.Slots, b.Eval)
+		r.boundary = b
+		m.conditions = append(m.conditions, r)
+	}
+	domain := m.domain()
+	for a := range m.axes {
+		if !m.region.Periodic(a) {
+			continue
+		}
+		for _, s := range m.shifts {
+			down, up := s, s
+			down[a], up[a] = -domain.Width(a), domain.Width(a)
+			m.shifts = append(m.shifts, down, up)
+		}
+	}
+	return m
+}
+
+// domain returns a box around the region, if there is one.
+func (m *Method) domain() tile.Box {
+	if m.region == nil {
+		return tile.Everywhere()
+	}
+	b := m.region.Bounds()
+	return tile.Box{Lo: tile.PointOf(b.Lo), Hi: tile.PointOf(b.Hi)}
+}
+
+func (m *Method) operator(t taylor.Term) *taylor.Operator {
+	op, ok := m.operators.Load(t)
+	if !ok {
+		op, _ = m.operators.LoadOrStore(t, &taylor.Operator{Terms: []taylor.Term{t}})
+	}
+	return op.(*taylor.Operator)
+}

@@ -1,0 +1,217 @@
+package local
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// expand writes the solution into t as short series, each within its tolerance if
+// the highest degree allows. It returns the error that is left in each.
+func (p *patch) expand(t *tile.Tile, tolerance []float64) []float64 {
+	const stride = 3 // degrees that are added at a time
+	fields := p.view.fields
+	lo, hi := p.scaled(t.Box.Lo[:]), p.scaled(t.Box.Hi[:])
+	values, series, tails := make([][]float64, fields), make([][]float64, fields), make([][]float64, fields)
+	var basis *taylor.Basis
+	for done, degree := -1, p.view.degree; ; done, degree = degree, min(degree+stride, p.view.highest) {
+		// The nodes are nested, so only those of the new degrees are evaluated.
+		basis = taylor.NewBasis(p.axes, degree)
+		z, node := make([][]float64, p.axes), make([]float64, p.axes)
+		for _, m := range basis.Indices {
+			if m.Order() > done {
+				taylor.Node(m, node)
+				for a, v := range node {
+					z[a] = append(z[a], lo[a]+(v+1)/2*(hi[a]-lo[a]))
+				}
+			}
+		}
+		enough := true
+		for f := range fields {
+			old, fresh := values[f], p.apply(p.solution, p.termRows(taylor.Term{Field: f}, z))
+			values[f] = make([]float64, basis.Len())
+			for i, m := range basis.Indices {
+				from := &old
+				if m.Order() > done {
+					from = &fresh
+				}
+				values[f][i], *from = (*from)[0], (*from)[1:]
+			}
+			series[f] = slices.Clone(values[f])
+			basis.Interpolate(series[f])
+			tails[f] = tail(basis, series[f])
+			enough = enough && tails[f][degree] <= tolerance[f]
+		}
+		if enough || degree == p.view.highest {
+			break
+		}
+	}
+
+	degree, left := taylor.MaxOrder, make([]float64, fields)
+	for f := range fields {
+		for degree < basis.Degree && tails[f][degree+1] > tolerance[f] {
+			degree++
+		}
+	}
+	t.Series = make([][]float64, fields)
+	for f := range fields {
+		left[f] = tails[f][min(degree+1, basis.Degree)]
+		t.Series[f], t.Basis = basis.Truncate(series[f], degree)
+		trend, centre := &p.prior.columns[f].trend, t.Box.Centre()
+		t.Series[f][0] += trend.derivative(&centre, taylor.Index{})
+		for a := range p.axes {
+			t.Series[f][slices.Index(t.Basis.Indices, taylor.Along(a))] += trend.slope[a] * t.Box.Width(a) / 2
+		}
+	}
+	return left
+}
+
+// tail returns, for each degree, the root mean square of the series from there up.
+func tail(basis *taylor.Basis, series []float64) []float64 {
+	sums := make([]float64, basis.Degree+1)
+	for i, m := range basis.Indices {
+		sums[m.Order()] += square(series[i]) / float64(int(2*m[0]+1)*int(2*m[1]+1)*int(2*m[2]+1)*int(2*m[3]+1))
+	}
+	above := 0.0
+	for k := basis.Degree; k >= 0; k-- {
+		above += sums[k]
+		sums[k] = math.Sqrt(above)
+	}
+	return sums
+}
+
+// grid returns the nodes of a regular grid over a box, the last axis fastest.
+func grid(box tile.Box, counts []int) []tile.Point {
+	nodes := []tile.Point{{}}
+	for a, n := range counts {
+		longer := make([]tile.Point, 0, n*len(nodes))
+		for _, z := range nodes {
+			for k := range n {
+				if n > 1 {
+					z[a] = 2*float64(k)/float64(n-1) - 1
+				}
+				longer = append(longer, z)
+			}
+		}
+		nodes = longer
+	}
+	for i, z := range nodes {
+		nodes[i] = box.At(z)
+	}
+	return nodes
+}
+
+// remaining returns the posterior and the prior variance of each of some rows.
+func (p *patch) remaining(rows *taylor.Rows) (posterior, prior []float64) {
+	gram, cross := p.cross(rows)
+	posterior, prior = make([]float64, rows.Len()), make([]float64, rows.Len())
+	for i := range prior {
+		prior[i] = gram.Row(i)[i]
+	}
+	_ = p.dual.Explain(gram, cross) // cross gave the shapes
+	for i := range posterior {
+		posterior[i] = max(gram.Row(i)[i], nugget*prior[i]/10)
+	}
+	return posterior, prior
+}
+
+// mapErrors writes into t the standard error of each column, and where it is out
+// of reach. The posterior variance gives the error's shape, and leave-one-out its size.
+func (p *patch) mapErrors(t *tile.Tile) {
+	v := p.view
+	t.StdNodes, t.Std, t.Limit = v.stdNodes, make([][]float64, v.columns), make([]float64, v.columns)
+	nodes := &points{at: grid(t.Box, slices.Repeat([]int{v.stdNodes}, p.axes))}
+	for c, r := range v.measures {
+		std := make([]float64, len(nodes.at))
+		if t.Std[c] = std; !v.usable(r) {
+			continue // a limit of zero puts it out of reach
+		}
+		b := p.newBlock(r, nodes)
+		p.nonlinearTerms([]*block{b})
+		p.linearise(b, b.next)
+		posterior, prior := p.remaining(&b.Rows)
+		scale, mean := p.calibration(r), floats.Sum(posterior)/float64(len(posterior))
+		for i := range std {
+			// A node may sit on a sample, where the variance is lower than anywhere near.
+			std[i] = math.Sqrt(scale * (posterior[i] + min(mean, 30*posterior[i])/3))
+		}
+		for i := 0; p.site.slab > 0 && i < len(std); i++ {
+			std[i] = math.Hypot(std[i], p.startingError(c, &nodes.at[i]))
+		}
+
+		column := &p.prior.columns[c]
+		t.Limit[c] = max(p.frame.Columns[c].Spread, math.Abs(column.trend.mean-p.frame.Columns[c].high))
+		if v.samples.Measured(c) == 0 || c >= v.fields {
+			t.Limit[c] = max(t.Limit[c]*float64(min(v.samples.Measured(c), 1)), math.Sqrt(scale*floats.Max(prior)), math.SmallestNonzeroFloat64)
+		}
+		for i := range std {
+			if p.site.slab <= 0 {
+				std[i] = min(std[i], t.Limit[c]/2)
+			}
+			if prior[i] > 0 {
+				std[i] = max(std[i], 2*t.Limit[c]*ramp(posterior[i]/prior[i], 0.15, 0.45)*p.remoteness(r, &nodes.at[i]))
+			}
+		}
+		if c < v.fields && floats.Max(std) >= t.Limit[c] && p.slopesAreKnown(c) {
+			if t.Floating == nil {
+				t.Floating = make([]bool, v.fields)
+			}
+			t.Floating[c] = true
+		}
+	}
+}
+
+// calibration returns the factor from a posterior variance to an honest one.
+func (p *patch) calibration(r *relation) float64 {
+	scale := 0.0
+	for _, term := range r.operator.Terms {
+		c := &p.prior.columns[term.Field]
+		scale = max(scale, p.surprise[term.Field])
+		if len(c.data) == 0 || c.variances[noise].value > 0 || c.data[0].stated > 0 {
+			scale = max(scale, 1) // misses that are mostly noise say little about the signal
+		} else if c.trend.flat {
+			// Nothing tested the missing direction, so expect as much there as anywhere.
+			size := max(c.trend.variance, square(p.frame.Columns[term.Field].Spread)/12)
+			scale = max(scale, 1, size/square(p.amplitude[term.Field]))
+		}
+	}
+	return square(K.inflate) * scale
+}
+
+// remoteness rises from 0 to 1 as x gets far from the data of a relation's fields.
+func (p *patch) remoteness(r *relation, x *tile.Point) (worst float64) {
+	z, unit := p.site.scaled(x[:]), max(1, 4*p.frame.spacing)
+	for _, term := range r.operator.Terms {
+		nearest := math.Inf(1)
+		for i := range p.prior.columns[term.Field].data {
+			nearest = min(nearest, distance(z, p.site.scaled(p.prior.columns[term.Field].data[i].at[:])))
+		}
+		worst = max(worst, ramp(nearest/unit, 0.7, 1.5))
+	}
+	return worst
+}
+
+// slopesAreKnown reports whether a field's gradient in space is determined at the
+// middle of the tile, whatever its value.
+func (p *patch) slopesAreKnown(field int) bool {
+	const known = 0.02 // share of the prior variance
+	z := p.columns([]tile.Point{p.site.box.Centre()})
+	for a := range p.axes {
+		if a != p.view.time || p.axes == 1 {
+			if posterior, prior := p.remaining(p.termRows(taylor.Term{Field: field, Order: taylor.Along(a)}, z)); posterior[0] > known*prior[0] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// ramp rises smoothly from 0 at lo to 1 at hi.
+func ramp(v, lo, hi float64) float64 {
+	s := min(max((v-lo)/(hi-lo), 0), 1)
+	return s * s * (3 - 2*s)
+}

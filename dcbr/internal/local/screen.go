@@ -1,0 +1,179 @@
+package local
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// A blacklist holds the wild readings of one column in one neighbourhood.
+type blacklist struct {
+	readings []reading
+	codes    []float64 // values that are wild wherever they appear, such as -9999
+}
+
+func (b *blacklist) holds(r reading) bool {
+	return b != nil && (slices.Contains(b.codes, r.value) || slices.Contains(b.readings, r))
+}
+
+// study fits p to the data that were gathered for q, and gathers them again without
+// any readings that prove wild. It returns those. Unless nil, adjust may change a column's beliefs
+// before the fit.
+func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, iterations int, adjust func(*columnPrior)) []blacklist {
+	const rounds = 12
+	banned, start := make([]blacklist, v.columns), p.lengths
+	few := v.fitted
+	if f.noisy {
+		few *= 2
+	}
+	for round := 0; ; round++ {
+		p.lengths = start
+		for c := range p.columns {
+			p.columns[c] = w.newColumnPrior(&q.metric, &f.Columns[c], data[c])
+			if adjust != nil {
+				adjust(&p.columns[c])
+			}
+		}
+		w.fit(p, few, iterations)
+		found := false
+		for c := range p.columns {
+			for _, suspect := range f.Columns[c].suspects(&p.columns[c]) {
+				if round < rounds && !banned[c].holds(suspect) && w.isWild(v, f, c, suspect) {
+					banned[c].readings, found = append(banned[c].readings, suspect), true
+					if f.Columns[c].isGross(suspect.value) {
+						banned[c].codes = append(banned[c].codes, suspect.value)
+					}
+				}
+			}
+		}
+		if !found {
+			return banned
+		}
+		data = w.gatherAll(v, f, q, banned)
+	}
+}
+
+// newColumnPrior starts from the frame's noise and the data's own size.
+func (w *worker) newColumnPrior(m *metric, scale *ColumnScale, data []datum) columnPrior {
+	const unknown, local = 30, 1 // doubts
+	c := columnPrior{data: data}
+	if len(data) == 0 {
+		return c
+	}
+	c.trend = w.fitTrend(m, data)
+	least, size := square(faintest*scale.Spread), 0.0
+	for i := range data {
+		size += square(data[i].value-c.trend.derivative(&data[i].at, taylor.Index{})) / float64(len(data))
+	}
+	c.variances[signal] = believe(max(3*size, least), unknown, least, math.Inf(1))
+	if scale.Noise > 0 {
+		c.variances[noise] = believe(square(scale.Noise), local, 0, math.Inf(1))
+	}
+	if scale.Offset > 0 {
+		c.variances[offset] = believe(square(scale.Offset), local, 0, math.Inf(1))
+	}
+	return c
+}
+
+// isGross reports whether a value is far outside the range of most others.
+func (s *ColumnScale) isGross(value float64) bool {
+	const widths = 10
+	margin := widths * (s.high - s.low)
+	return margin > 0 && (value < s.low-margin || value > s.high+margin)
+}
+
+// suspects returns the few readings that deserve a closer look.
+func (s *ColumnScale) suspects(c *columnPrior) (list []reading) {
+	var surprising, farthest *reading
+	worst, widest := min(16, float64(len(c.surprise))/4), 0.0
+	for i := range c.data {
+		r := &c.data[i].extreme
+		if i < len(c.surprise) && c.surprise[i] > worst {
+			surprising, worst = r, c.surprise[i]
+		}
+		if off := math.Abs(r.value - c.trend.mean); off > widest {
+			farthest, widest = r, off
+		}
+	}
+	if surprising != nil {
+		list = append(list, *surprising)
+	}
+	if farthest != nil && farthest != surprising && (s.isGross(farthest.value) || square(widest) > 16*c.trend.variance) {
+		list = append(list, *farthest)
+	}
+	return list
+}
+
+// isWild judges a reading by its own neighbours, fitted without it. A front does
+// not qualify: with neighbours on both sides of it, the fit expects large misses.
+func (w *worker) isWild(v *View, f *Frame, column int, suspect reading) bool {
+	const (
+		fewest      = 8    // neighbours for a verdict
+		unlikely    = 12   // standard deviations
+		localShare  = 0.25 // of the nearest neighbours' range, which the miss must exceed
+		globalShare = 0.03 // and of the column's spread
+	)
+	scale := &f.Columns[column]
+	gross := scale.isGross(suspect.value)
+	near := v.samples.Nearest(nil, suspect.at[:v.axes], f.Lengths[:v.axes], 12*(v.axes+1), func(r sample.Reading) bool {
+		// A failed sensor repeats its code, which is no corroboration.
+		value := r.Values[column]
+		return !math.IsNaN(value) && (value != suspect.value || !gross && tile.PointOf(r.At) != suspect.at)
+	})
+	others := slices.DeleteFunc(slices.Clone(near), func(n sample.Neighbor) bool { return scale.isGross(n.Values[column]) })
+	if 5*len(others) >= 4*len(near) {
+		near = others // a few wild neighbours must not mask this one
+	}
+	if len(near) < fewest {
+		return false
+	}
+	data := make([]datum, len(near), len(near)+1)
+	lowest, highest := math.Inf(1), math.Inf(-1)
+	for i, n := range near {
+		data[i] = datum{at: tile.PointOf(n.At), value: n.Values[column], stated: v.statedVariance(&n.Reading, column)}
+		if data[i].stated == unstated {
+			data[i].stated, data[i].share = 0, 1
+		}
+		if i < fewest {
+			lowest, highest = min(lowest, data[i].value), max(highest, data[i].value)
+		}
+	}
+	threshold := max(localShare*(highest-lowest), globalShare*min(scale.Spread, max(scale.high-scale.low, highest-lowest)))
+	if max(highest-suspect.value, suspect.value-lowest) <= threshold {
+		return false
+	}
+
+	p := f.newPrior(v, suspect.at, 1)
+	ruler := p.metric()
+	p.columns = []columnPrior{w.newColumnPrior(&ruler, &ColumnScale{Spread: scale.Spread, Noise: scale.Noise}, data)}
+	c := &p.columns[0]
+	if scale.Noise == 0 { // the frame may not have found the noise yet
+		c.variances[noise] = believe(1e-6*c.variances[signal].value, 20, 0, math.Inf(1))
+	}
+	w.fit(p, len(data), 6)
+	self := datum{at: suspect.at, value: suspect.value, share: 1}
+	for r := range v.samples.In(tile.Box{Lo: suspect.at, Hi: suspect.at}) {
+		self.stated = max(self.stated, v.statedVariance(&r, column))
+	}
+	c.data = append(data, self)
+	miss, variance := w.lastMiss(p)
+	return math.Abs(miss) > max(unlikely*math.Sqrt(variance), threshold)
+}
+
+// lastMiss returns by how much the other data of p's one column miss its last
+// datum, and the variance of that miss.
+func (w *worker) lastMiss(p *prior) (miss, variance float64) {
+	c, ruler := &p.columns[0], p.metric()
+	n, size := len(c.data), c.variances[signal].value
+	w.matrix.Resize(n, n)
+	w.gram.Values(w.matrix, nil, ruler.columns(positions(c.data)))
+	y, diagonal := c.residuals(w.matrix, n)
+	var precision [1]float64
+	if w.dual.Factor(w.matrix, diagonal) != nil || w.dual.Solve(y) != nil || w.dual.Precisions(precision[:]) != nil {
+		return 0, 0
+	}
+	return y[n-1] / precision[0], size / precision[0]
+}

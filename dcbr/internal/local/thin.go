@@ -1,0 +1,138 @@
+package local
+
+import (
+	"container/heap"
+	"math"
+	"slices"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/internal/kernel"
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// A group is readings that lie close together.
+type group struct {
+	members []member
+	middle  tile.Point
+	axis    int     // on which it is widest
+	excess  float64 // its width over the width that its place allows
+}
+
+// offCentre keeps cuts and choices away from the ties that regular grids have.
+const offCentre = 0.4871
+
+// cluster splits the members into at most the given number of groups, the widest
+// first. Groups may be wider the farther out they are, and stop at a fraction of
+// the radius, so that a dense cluster or one sensor's history cannot crowd out
+// the rest.
+func cluster(members []member, axes, most int, radius, core float64) []group {
+	if len(members) == 0 {
+		return nil
+	}
+	newGroup := func(members []member) group {
+		g := group{members: members, middle: members[0].z}
+		if len(members) == 1 {
+			return g
+		}
+		widest := 0.0
+		for a := range axes {
+			lo, hi := g.middle[a], g.middle[a]
+			for i := range members {
+				if z := members[i].z[a]; z < lo {
+					lo = z
+				} else if z > hi {
+					hi = z
+				}
+			}
+			g.middle[a] = lo + offCentre*(hi-lo)
+			if hi-lo > widest*1.001 {
+				g.axis, widest = a, hi-lo
+			}
+		}
+		out := norm(g.middle)
+		g.excess = widest / (min(K.fine*radius, core/4) + K.grade*out)
+		if len(members) <= 3 && out < min(core, radius/2) { // a chance meeting in the core is not a cluster
+			g.excess *= 30
+		}
+		return g
+	}
+	var done []group
+	open := &groupHeap{newGroup(members)}
+	for open.Len() > 0 && (*open)[0].excess > 1 && open.Len()+len(done) < most {
+		g, n := (*open)[0], 0
+		for i := range g.members {
+			if g.members[i].z[g.axis] <= g.middle[g.axis] {
+				g.members[i], g.members[n] = g.members[n], g.members[i]
+				n++
+			}
+		}
+		(*open)[0] = newGroup(g.members[:n])
+		heap.Fix(open, 0)
+		if high := newGroup(g.members[n:]); high.excess > 1 {
+			*open = append(*open, high)
+			heap.Fix(open, open.Len()-1)
+		} else {
+			done = append(done, high)
+		}
+	}
+	return append(done, *open...)
+}
+
+// groupHeap has the group with the greatest excess on top.
+type groupHeap []group
+
+func (h groupHeap) Len() int           { return len(h) }
+func (h groupHeap) Less(i, j int) bool { return h[i].excess > h[j].excess }
+func (h groupHeap) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
+func (h *groupHeap) Push(g any)        { *h = append(*h, g.(group)) }
+func (h *groupHeap) Pop() any {
+	g := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return g
+}
+
+var plainValue = &taylor.Operator{Terms: []taylor.Term{{}}}
+
+// pick keeps the data that tell most: one at a time, the datum that those before
+// it predict worst, with near ones preferred. It is a pivoted Cholesky
+// factorisation of their Gram matrix.
+func (w *worker) pick(q *request, data []datum, radius float64) []datum {
+	data = q.nearestFirst(data)
+	n, ruler := len(data), q.metric
+	for a := range q.axes {
+		ruler.lengths[a] *= min(K.pickLen, K.pickRad*radius)
+	}
+	all := &taylor.Rows{Operator: plainValue, Points: ruler.columns(positions(data)), Weights: [][]float64{slices.Repeat([]float64{1}, n)}}
+	one := &taylor.Rows{Operator: plainValue, Points: make([][]float64, q.axes), Weights: all.Weights}
+	prior := taylor.Covariance(taylor.Index{}, taylor.Index{})
+	variance, preference := slices.Repeat([]float64{prior}, n), make([]float64, n)
+	for i := range data {
+		preference[i] = math.Pow(1+square(norm(q.scaled(data[i].at[:]))/min(K.pickCore*radius, 1.5*q.core)), -K.pickPow)
+	}
+	factor := &w.scratch
+	factor.Resize(q.count, n)
+	kept := make([]datum, 0, q.count)
+	for k := range q.count {
+		best, score := -1, 0.0
+		for i, v := range variance {
+			if s := v * preference[i]; s > score && v > nugget*prior {
+				best, score = i, s
+			}
+		}
+		if best < 0 {
+			break
+		}
+		kept = append(kept, data[best])
+		for a := range one.Points {
+			one.Points[a] = all.Points[a][best : best+1]
+		}
+		row, scale := factor.View(k, 0, 1, n), 1/math.Sqrt(variance[best])
+		w.gram.Block(row, one, all)
+		kernel.TMulAdd(row, scale, -scale, factor.View(0, best, k, 1), factor.View(0, 0, k, n))
+		for i, r := range row.Data {
+			variance[i] -= r * r
+		}
+		variance[best] = 0
+	}
+	return kept
+}

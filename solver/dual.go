@@ -1,0 +1,188 @@
+package solver
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/dcbr-go/dcbr/internal/kernel"
+)
+
+// Dual solves the least-squares problem
+//
+//	minimise  ‖z‖² + Σ (aᵢ·z − bᵢ)²/vᵢ
+//
+// from the Gram matrix K = AAᵀ of its rows alone, so z may have infinitely many
+// entries. The optimum is z = Aᵀλ, where (K + V)λ = b. A row whose variance vᵢ is
+// zero is an equality.
+//
+// The zero Dual is ready for Factor. It keeps its memory between problems, and is
+// not safe for concurrent use.
+type Dual struct {
+	factor   Matrix    // U, where K + V = UᵀU
+	whitened []float64 // U⁻ᵀb
+	lower    Matrix    // U⁻ᵀ of some trailing rows
+	solver   Solver
+}
+
+// Factor factors K + V, reading the upper triangle of gram.
+func (d *Dual) Factor(gram Matrix, variances []float64) error {
+	n := len(variances)
+	if n == 0 || !shaped(gram, n, n) {
+		return fmt.Errorf("%w: a %d×%d Gram matrix with %d variances", ErrInvalid, gram.Rows, gram.Cols, n)
+	}
+	d.factor.Resize(n, n)
+	d.whitened = filled(d.whitened, n, 0)
+	for i, v := range variances {
+		row := d.factor.Row(i)[i:]
+		copy(row, gram.Row(i)[i:])
+		row[0] += v
+	}
+	if !kernel.Cholesky(d.factor) {
+		d.factor.Resize(0, 0)
+		return fmt.Errorf("%w: the Gram matrix plus the variances is not positive definite", ErrInfeasible)
+	}
+	return nil
+}
+
+func shaped(m Matrix, rows, cols int) bool {
+	return m.Rows == rows && m.Cols == cols && m.Stride >= cols && len(m.Data) >= (rows-1)*m.Stride+cols
+}
+
+// expect checks that a factor exists and has the given order.
+func (d *Dual) expect(what string, order int) error {
+	if order == 0 || order != d.factor.Rows {
+		return fmt.Errorf("%w: %s is for %d rows, but %d are factored", ErrInvalid, what, order, d.factor.Rows)
+	}
+	return nil
+}
+
+// Solve overwrites b with the multipliers λ.
+func (d *Dual) Solve(b []float64) error {
+	if err := d.expect("the right-hand side", len(b)); err != nil {
+		return err
+	}
+	kernel.SolveVecUT(d.factor, b)
+	copy(d.whitened, b)
+	kernel.SolveVecU(d.factor, b)
+	return nil
+}
+
+// Evidence returns the two parts of −2 log p(b) for the last b that was solved,
+// when z and the rows' errors are taken to be normal: bᵀ(K + V)⁻¹b, and
+// log det(K + V).
+func (d *Dual) Evidence() (misfit, logDet float64) {
+	product, exponent := 1.0, 0
+	for i := range d.factor.Rows {
+		var e int
+		product, e = math.Frexp(product * d.factor.Row(i)[i])
+		exponent += e
+	}
+	return kernel.Dot(d.whitened, d.whitened), 2 * (math.Log(product) + float64(exponent)*math.Ln2)
+}
+
+// invertTail sets lower to U⁻ᵀ for the last n rows, in strips that skip its zeros.
+func (d *Dual) invertTail(n int) {
+	const strip = 48
+	first := d.factor.Rows - n
+	d.lower.Resize(n, n)
+	d.lower.Zero()
+	for j := range n {
+		d.lower.Row(j)[j] = 1
+	}
+	for j := 0; j < n; j += strip {
+		kernel.SolveUT(d.factor.View(first+j, first+j, n-j, n-j), d.lower.View(j, j, n-j, min(strip, n-j)))
+	}
+}
+
+// Precisions sets p to the last len(p) diagonal entries of (K + V)⁻¹. They give
+// leave-one-out at the cost of one factor: without row i, the solution would miss
+// bᵢ by λᵢ/pᵢ, and that miss has variance 1/pᵢ.
+func (d *Dual) Precisions(p []float64) error {
+	if len(p) > d.factor.Rows {
+		return d.expect("the list of precisions", len(p))
+	}
+	d.invertTail(len(p))
+	clear(p)
+	for i := range p {
+		for j, w := range d.lower.Row(i)[:i+1] {
+			p[j] += w * w
+		}
+	}
+	return nil
+}
+
+// Inverse resizes dst and sets its upper triangle to that of (K + V)⁻¹.
+func (d *Dual) Inverse(dst *Matrix) {
+	const strip = 32
+	n := d.factor.Rows
+	d.invertTail(n)
+	dst.Resize(n, n)
+	dst.Zero()
+	for i := 0; i < n; i += strip {
+		end := min(i+strip, n)
+		kernel.RankUpdate(dst.View(0, 0, end, end), 1, d.lower.View(i, 0, end-i, end))
+	}
+}
+
+// Explain takes cross, whose column j holds the inner products of the rows with
+// some further row j. It subtracts from the upper triangle of gram, the further
+// rows' own Gram matrix, the part that the problem's rows explain. What is left
+// is their posterior covariance. Cross is overwritten with U⁻ᵀcross.
+func (d *Dual) Explain(gram, cross Matrix) error {
+	if !shaped(cross, d.factor.Rows, gram.Rows) || !shaped(gram, cross.Cols, cross.Cols) {
+		return fmt.Errorf("%w: %d rows are factored, cross is %d×%d and gram is %d×%d",
+			ErrInvalid, d.factor.Rows, cross.Rows, cross.Cols, gram.Rows, gram.Cols)
+	}
+	kernel.SolveUT(d.factor, cross)
+	kernel.RankUpdate(gram, -1, cross)
+	return nil
+}
+
+// Restrict adds inequality rows gⱼ·z ≤ hⱼ to the problem that was last solved.
+// Gram and cross describe them as for Explain, and are overwritten. On entry h
+// holds their limits. On return the optimum is Aᵀλ + Gᵀμ, with λ in multipliers
+// and μ in h.
+func (d *Dual) Restrict(ctx context.Context, gram, cross Matrix, h, multipliers []float64) error {
+	if err := d.expect("the list of multipliers", len(multipliers)); err != nil {
+		return err
+	}
+	m := len(h)
+	if m == 0 || !shaped(gram, m, m) {
+		return fmt.Errorf("%w: a %d×%d Gram matrix with %d limits", ErrInvalid, gram.Rows, gram.Cols, m)
+	}
+	// Rounding leaves the posterior covariance this far from definite.
+	const jitter = 1e-12
+	for j := range m {
+		gram.Row(j)[j] *= 1 + jitter
+	}
+	if err := d.Explain(gram, cross); err != nil {
+		return err
+	}
+	if !kernel.Cholesky(gram) {
+		return fmt.Errorf("%w: the inequality rows' Gram matrix is not positive definite", ErrInfeasible)
+	}
+
+	// With that covariance as RᵀR, moving the rows by Rᵀy costs ‖y‖².
+	kernel.MulAdd(kernel.RowVector(h), 1, -1, kernel.RowVector(d.whitened), cross)
+	p := NewProblem(m)
+	rows := p.Inequalities.AddBlock(m, 0)
+	copy(rows.RHS, h)
+	for i := range m {
+		p.Weights[i] = 1
+		for j := i; j < m; j++ {
+			rows.Row(j)[i] = gram.Row(i)[j]
+		}
+	}
+	var solution Solution
+	if _, err := d.solver.Solve(ctx, p, &solution); err != nil {
+		return err
+	}
+	copy(h, solution.X)
+	kernel.SolveVecU(gram, h)
+	for i, w := range d.whitened {
+		multipliers[i] = w - kernel.Dot(cross.Row(i), h)
+	}
+	kernel.SolveVecU(d.factor, multipliers)
+	return nil
+}
