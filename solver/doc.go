@@ -9,7 +9,10 @@
 // factorisation and some refinement. A, E and G may be rank-deficient. Small
 // problems are factored densely, and large ones in sparse blocks.
 //
-// [Iterate] is the outer loop for anything nonlinear.
+// [Iterate] is the outer loop for anything nonlinear, and
+// [Solver.SolveNonlinear] applies it to a Problem with nonlinear equalities.
+// [Elimination] removes unknowns that only a small weight determines, and
+// [Posterior] gives the covariances of an unconstrained fit.
 //
 // The error of a solve is nil exactly when its [Report] says [Solved], and a
 // solved problem has a finite solution that meets the tolerance. The same

@@ -12,10 +12,12 @@ import (
 type sparseMatrix struct {
 	blocks  blockchol.Matrix
 	plan    *blockchol.Plan
-	layout  layout // that the plan was made for
+	laidOut *blockchol.Plan // that blocks has
+	layout  layout          // that the plan was made for
 	planned pattern
 	pattern pattern
 	groupOf []int // of each unknown
+	stages  []int // nil, or as in [Posterior]
 }
 
 // pattern lists the groups that each block or sparse row couples.
@@ -44,7 +46,10 @@ func (m *sparseMatrix) load(maxBytes int64, sets ...*Rows) error {
 	if err := checkMemory(m.plan.Bytes(), maxBytes); err != nil {
 		return err
 	}
-	m.blocks.Reset(m.plan)
+	if m.laidOut != m.plan {
+		m.blocks.Reset(m.plan)
+		m.laidOut = m.plan
+	}
 	return nil
 }
 
@@ -93,7 +98,7 @@ func (m *sparseMatrix) analyse(l layout, maxBytes int64) error {
 			return err
 		}
 	}
-	m.plan, m.layout = blockchol.Analyse(sizes, cliques), slices.Clone(l)
+	m.plan, m.layout = blockchol.Analyse(sizes, cliques, m.stages), slices.Clone(l)
 	m.planned = pattern{slices.Clone(m.pattern.groups), slices.Clone(m.pattern.ends)}
 	return nil
 }

@@ -47,6 +47,11 @@ type OuterOptions struct {
 	Growth float64
 }
 
+func (o OuterOptions) check() error {
+	return cmp.Or(nonnegative("MaxIterations", float64(o.MaxIterations)), nonnegative("Tolerance", o.Tolerance),
+		nonnegative("MeritTolerance", o.MeritTolerance), nonnegative("Growth", o.Growth))
+}
+
 // OuterReport describes a run of [Iterate].
 type OuterReport struct {
 	Status     Status
@@ -77,8 +82,7 @@ func Iterate(ctx context.Context, s Stepper, o OuterOptions) (OuterReport, error
 	if s == nil {
 		return r, fmt.Errorf("%w: the Stepper is nil", ErrInvalid)
 	}
-	if err := cmp.Or(nonnegative("MaxIterations", float64(o.MaxIterations)), nonnegative("Tolerance", o.Tolerance),
-		nonnegative("MeritTolerance", o.MeritTolerance), nonnegative("Growth", o.Growth)); err != nil {
+	if err := o.check(); err != nil {
 		return r, err
 	}
 	for r.Iterations < cmp.Or(o.MaxIterations, defaultOuterIterations) {
@@ -134,6 +138,17 @@ func (r *OuterReport) search(s Stepper, step Step, growth float64) (float64, err
 func (r *OuterReport) failed(err error) (OuterReport, error) {
 	r.Status = statusOf(err)
 	return *r, err
+}
+
+// UpdatePenalties serves a [Stepper] whose merit is an objective plus
+// Σ penaltyᵢ·|constraintᵢ|. It keeps each penalty above the multiplier of its
+// constraint, which makes the step a direction of descent, and lets it fall
+// only by halves, which prevents cycles (Powell). The penalties start at zero.
+func UpdatePenalties(penalties, multipliers []float64) {
+	for i := range min(len(penalties), len(multipliers)) {
+		enough := 2 * math.Abs(multipliers[i])
+		penalties[i] = max(enough, (penalties[i]+enough)/2)
+	}
 }
 
 func nonnegative(option string, value float64) error {

@@ -15,6 +15,8 @@ var (
 	ErrTooLarge = errors.New("solver: problem too large")
 	// ErrInfeasible reports that no point meets all the constraints.
 	ErrInfeasible = errors.New("solver: infeasible problem")
+	// ErrEvaluation reports an [Equality] that panicked or was not finite.
+	ErrEvaluation = errors.New("solver: evaluation failed")
 	// ErrNotConverged reports that the tolerance was not reached.
 	ErrNotConverged = errors.New("solver: not converged")
 )

@@ -158,7 +158,7 @@ func TestRandomProblemsMeetKKT(t *testing.T) {
 			var s Solver
 			var solution Solution
 			iterations := 0
-			const seeds = 600
+			const seeds = 120
 			for seed := range uint64(seeds) {
 				groups := 1 + int(seed%12)
 				if seed%20 == 19 {

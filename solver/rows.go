@@ -184,8 +184,11 @@ func (r *Rows) check(name string) error {
 
 func checkRow(name string, number int, values []float64, rhs float64) error {
 	suspect := rhs
-	if k := slices.IndexFunc(values, outOfRange); k >= 0 {
-		suspect = values[k]
+	// A sum of squares clears a good row at the speed of the vector units.
+	if !(kernel.Dot(values, values) <= maxMagnitude*maxMagnitude) {
+		if k := slices.IndexFunc(values, outOfRange); k >= 0 {
+			suspect = values[k]
+		}
 	}
 	if outOfRange(suspect) {
 		return fmt.Errorf("%w: %s: row %d holds %v, must be a number within ±%g", ErrInvalid, name, number, suspect, maxMagnitude)

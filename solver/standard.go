@@ -109,9 +109,14 @@ func (r *residuals) reset(f *standardForm) {
 	r.equality, r.inequality = resized(r.equality, len(f.f)), resized(r.inequality, len(f.h))
 }
 
-// negligibleObjective stands in for an objective of zero, as a share of the
-// squared size of the problem: a gap cannot be relative to nothing.
-const negligibleObjective = 1e-9
+const (
+	// negligibleObjective stands in for an objective of zero, as a share of the
+	// squared size of the problem: a gap cannot be relative to nothing.
+	negligibleObjective = 1e-9
+	// maxGrowth limits how far a large x may raise the size that errors are
+	// relative to. Otherwise an x that diverges would make any violation small.
+	maxGrowth = 1e4
+)
 
 // measure computes the residuals at the current point, and reports on them.
 func (s *Solver) measure() {
@@ -130,17 +135,19 @@ func (s *Solver) measure() {
 	floats.Sub(r.inequality, f.h)
 	floats.Add(r.inequality, at.s)
 
-	s.size = max(s.scale.size, weightedMax(at.x, s.scale.column))
+	s.size = min(max(s.scale.size, weightedMax(at.x, s.scale.column)), maxGrowth*s.scale.size)
 	violation := weightedMax(r.equality, s.scale.equality) / s.size
 	for i, scale := range s.scale.inequality {
 		// The slack of a distant constraint rounds at its own size.
-		if v, size := math.Abs(r.inequality[i])*scale, s.size+at.s[i]*scale; v > violation*size {
+		if v, size := math.Abs(r.inequality[i])*scale, s.size+math.Abs(f.h[i])*scale; v > violation*size {
 			violation = v / size
 		}
 	}
 	s.report.Primal = violation
 	s.report.Dual = weightedMax(r.dual, s.scale.inverseColumn) / s.size
-	s.report.Gap = floats.Dot(at.s, at.z) / (s.report.Objective + negligibleObjective*s.size*s.size)
+	// A violation that looks small still matters if its multiplier is large.
+	gap := floats.Dot(at.s, at.z) + math.Abs(floats.Dot(r.inequality, at.z))
+	s.report.Gap = gap / (s.report.Objective + negligibleObjective*s.size*s.size)
 }
 
 // weightedMax returns the largest |vᵢ|·wᵢ, or NaN if there is one.

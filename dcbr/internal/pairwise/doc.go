@@ -25,6 +25,8 @@
 //
 // The method works in the caller's units, and ρ pulls every unknown towards
 // zero: constant data come back a little too small, and Hessians are rough.
+// A slack allows a misfit of the distance to the fifth power, so samples should
+// be about one unit apart or closer; far beyond that the answer sinks to zero.
 // The slacks stay near zero whenever the derivatives can absorb the data, so
 // they bound no error. The standard error comes from leave-one-out instead.
 package pairwise

@@ -56,12 +56,11 @@ func (s *search) find(m *Method, samples *sample.Set, query []float64, n *nodes)
 
 	n.at, n.values = n.at[:0], n.values[:0]
 	s.add(n, s.query)
-	s.choose(n, s.neighbors, anyField)
-	// A field that few of those measure brings some neighbours of its own.
-	least := (s.neighbors + 1) / 2
+	s.choose(n, anyField)
+	// A field with gaps among those brings neighbours of its own.
 	for field := range s.fields {
-		if s.fields > 1 && n.count(field, s.fields) < least {
-			s.choose(n, least, field)
+		if n.count(field, s.fields) < s.neighbors {
+			s.choose(n, field)
 		}
 	}
 	return slices.ContainsFunc(n.values, isNumber)
@@ -73,8 +72,9 @@ func (s *search) release() {
 	clear(s.found[:cap(s.found)])
 }
 
-// choose adds up to k points at which a field is measured to the nodes.
-func (s *search) choose(n *nodes, k, field int) {
+// choose adds to the nodes the neighbours at which a field is measured.
+func (s *search) choose(n *nodes, field int) {
+	k := s.neighbors
 	s.lengths = tile.Point{1, 1, 1, 1}
 	s.points = s.nearest(s.points, s.lengths, k, field)
 	if len(s.points) == k && k > s.axes {

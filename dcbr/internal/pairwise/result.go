@@ -5,7 +5,7 @@ import "slices"
 // Result is the optimum for one query. It shares no memory with the Method.
 type Result struct {
 	Query     Node
-	Neighbors []Node // nearest first
+	Neighbors []Node // more than Options.Neighbors if some have gaps
 	// Std is the standard error of each of the query's values. It is 0 for a
 	// value that was measured there, and +Inf for a field that no neighbour
 	// measures: such a value is only what ρ made of it.

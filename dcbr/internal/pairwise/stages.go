@@ -67,7 +67,10 @@ func (w *workspace) Step(ctx context.Context) (solver.Step, error) {
 	step := solver.Step{Size: w.stepSize(), Merit: math.Inf(1), Predicted: w.cost(&w.target)}
 	// The iterate that another stage left is no point to compare with.
 	first := len(w.penalties) == 0
-	w.updatePenalties()
+	if first {
+		w.penalties = zeros(w.penalties, w.equationRows)
+	}
+	solver.UpdatePenalties(w.penalties, w.prices)
 	var err error
 	if !first {
 		step.Merit, err = w.Merit(0)
@@ -135,18 +138,6 @@ func (w *workspace) cost(it *iterate) float64 {
 		sum += w.rho * it.values[jet] * it.values[jet]
 	}
 	return sum / 2
-}
-
-// updatePenalties keeps each penalty above its equation's price, which makes
-// the step a direction of descent, and lets it fall only by halves (Powell).
-func (w *workspace) updatePenalties() {
-	if len(w.penalties) == 0 {
-		w.penalties = zeros(w.penalties, w.equationRows)
-	}
-	for row, old := range w.penalties {
-		enough := 2 * math.Abs(w.prices[row])
-		w.penalties[row] = max(enough, (old+enough)/2)
-	}
 }
 
 // Merit returns the cost, plus the penalties on the equations' residuals.
