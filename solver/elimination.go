@@ -32,7 +32,7 @@ type Elimination struct {
 	spread  []float64 // w^(−½)
 	lengths []float64 // of the rows of M w^(−½), in order
 	left    []float64 // the share of each squared length that Q does not yet span
-	exact   []float64 // what left was when last computed in full
+	checked []float64 // what left was when last computed in full
 	vector  []float64
 }
 
@@ -43,17 +43,25 @@ const (
 	// cancellation is how far a squared length may fall by subtraction before
 	// too few of its digits remain.
 	cancellation = 1e-8
+	// pivotThreshold is how much less independent than the best row a pivot may
+	// be. A lower one would let rounding pass for rank.
+	pivotThreshold = 0.01
 )
 
 // Factor factors m for the given positive weights, by Gram-Schmidt with
-// pivoting. The first preferred rows are all taken before any other, so they
+// pivoting. The play of a row is how far its t can move in the smaller problem,
+// in any common unit. Rows with less play are preferred as independent ones,
+// which keeps that problem well scaled. Rows with none all come first, so they
 // count as dependent only if they depend on one another.
-func (e *Elimination) Factor(m Matrix, weights []float64, preferred int) error {
+func (e *Elimination) Factor(m Matrix, weights, play []float64) error {
+	if len(play) != m.Rows || slices.ContainsFunc(play, func(v float64) bool { return !(v >= 0) }) {
+		return fmt.Errorf("%w: the play is %v, must be %d numbers that are not negative", ErrInvalid, play, m.Rows)
+	}
 	if err := e.load(m, weights); err != nil {
 		return err
 	}
 	for e.rank < min(m.Rows, m.Cols) {
-		next := e.pivot(preferred)
+		next := e.pivot(play)
 		if next < 0 {
 			break
 		}
@@ -77,14 +85,14 @@ func (e *Elimination) load(m Matrix, weights []float64) error {
 	e.q.Resize(m.Cols, m.Rows)
 	e.factor.Resize(min(m.Rows, m.Cols), m.Rows)
 	e.rank, e.order, e.lengths = 0, resized(e.order, m.Rows), resized(e.lengths, m.Rows)
-	e.left, e.exact = filled(e.left, m.Rows, 1), filled(e.exact, m.Rows, 1)
+	e.left, e.checked = filled(e.left, m.Rows, 1), filled(e.checked, m.Rows, 1)
 	for i := range m.Rows {
 		for j, v := range floats.MulTo(e.vector, m.Row(i), e.spread) {
 			e.q.Data[j*e.q.Stride+i] = v
 		}
 		e.order[i], e.lengths[i] = i, math.Sqrt(kernel.Dot(e.vector, e.vector))
 		if e.lengths[i] == 0 {
-			e.left[i], e.exact[i] = 0, 0
+			e.left[i], e.checked[i] = 0, 0
 		}
 	}
 	return nil
@@ -104,18 +112,30 @@ func checkMatrix(name string, m Matrix, rows int) error {
 }
 
 // pivot returns the place of the next row to take, or −1 if all are dependent.
-func (e *Elimination) pivot(preferred int) int {
-	best, most, early := -1, 0.0, false
+func (e *Elimination) pivot(play []float64) int {
+	best, most, mostExact := -1, 0.0, dependence*dependence
 	for i := e.rank; i < len(e.order); i++ {
-		if e.left[i] < cancellation*e.exact[i] && e.exact[i] > dependence*dependence {
+		if e.left[i] < cancellation*e.checked[i] && e.checked[i] > dependence*dependence {
 			share := e.gather(i) / e.lengths[i]
-			e.left[i], e.exact[i] = share*share, share*share
+			e.left[i], e.checked[i] = share*share, share*share
 		}
-		if e.left[i] <= dependence*dependence {
+		if play[e.order[i]] == 0 && e.left[i] > mostExact {
+			best, mostExact = i, e.left[i]
+		}
+		if e.left[i] > most {
+			most = e.left[i]
+		}
+	}
+	if best >= 0 {
+		return best
+	}
+	least, tightest := max(pivotThreshold*pivotThreshold*most, dependence*dependence), -1.0
+	for i := e.rank; i < len(e.order); i++ {
+		if e.left[i] <= least {
 			continue
 		}
-		if first := e.order[i] < preferred; first && !early || first == early && e.left[i] > most {
-			best, most, early = i, e.left[i], first
+		if tightness := math.Sqrt(e.left[i]) * e.lengths[i] / play[e.order[i]]; tightness > tightest {
+			best, tightest = i, tightness
 		}
 	}
 	return best
@@ -131,7 +151,7 @@ func (e *Elimination) gather(i int) float64 {
 
 func (e *Elimination) swap(i, j int) {
 	e.order[i], e.order[j] = e.order[j], e.order[i]
-	for _, v := range [...][]float64{e.lengths, e.left, e.exact} {
+	for _, v := range [...][]float64{e.lengths, e.left, e.checked} {
 		v[i], v[j] = v[j], v[i]
 	}
 	for _, m := range [...]Matrix{e.q, e.factor.View(0, 0, e.rank, e.factor.Cols)} {

@@ -38,8 +38,10 @@ func TestEliminationAgreesWithSolve(t *testing.T) {
 		}
 		want, _ := solve(t, p)
 
+		play := filled[float64](nil, shape.rows, 1)
+		play[0] = 0
 		var reduced Matrix
-		if err := errors.Join(e.Factor(m, p.Weights, 1), e.Reduce(&reduced, sides)); err != nil || e.Rank() != shape.rank || e.Order()[0] != 0 {
+		if err := errors.Join(e.Factor(m, p.Weights, play), e.Reduce(&reduced, sides)); err != nil || e.Rank() != shape.rank || e.Order()[0] != 0 {
 			t.Fatalf("%+v: rank %d, order %v, %v", shape, e.Rank(), e.Order(), err)
 		}
 		c := make([]float64, shape.rows)
@@ -60,7 +62,7 @@ func TestEliminationAgreesWithSolve(t *testing.T) {
 		}
 	}
 	for _, err := range []error{
-		e.Factor(Matrix{Rows: 2, Cols: 2, Stride: 2}, []float64{1, 1}, 0), e.Factor(draw(1, 1), []float64{0}, 0),
+		e.Factor(Matrix{Rows: 2, Cols: 2, Stride: 2}, []float64{1, 1}, []float64{1, 1}), e.Factor(draw(1, 1), []float64{0}, []float64{0}),
 		e.Reduce(new(Matrix), draw(3, 1)), e.Recover(nil, nil, nil),
 	} {
 		if !errors.Is(err, ErrInvalid) {

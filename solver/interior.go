@@ -31,10 +31,10 @@ const (
 	// overshoot is the share of the tolerance below which the gap is not
 	// pushed, since that would only spoil the conditioning.
 	overshoot = 0.1
-	// maxCurvature caps an equilibrated entry of D, which near the optimum
-	// would drown H in rounding. The cap makes a step less than Newton's, but
-	// moves no solution.
-	maxCurvature = 1e9
+	// An equilibrated entry of D is capped, since near the optimum it would
+	// drown H in rounding. That makes a step less than Newton's, but moves no
+	// solution. The cap rises while violations are all that is left to remove.
+	lowestCap, capGrowth, highestCap = 1e9, 10, 1e15
 	// patience is the number of iterations that may pass without progress.
 	patience = 12
 	// progress is the factor by which an error must fall to count as progress.
@@ -45,6 +45,7 @@ func (s *Solver) interiorPoint(ctx context.Context) Status {
 	best := Report{Primal: math.Inf(1)}
 	status, idle := IterationLimit, 0
 	var record [3]float64
+	s.stiffest = lowestCap
 	for first := true; ; first = false {
 		s.measure()
 		if s.report.worst() <= s.tolerance() {
@@ -81,8 +82,11 @@ func (s *Solver) interiorPoint(ctx context.Context) Status {
 // advance takes one predictor-corrector step.
 func (s *Solver) advance(ctx context.Context) bool {
 	at, step := &s.at, &s.step
+	if max(s.complementarity, s.report.Dual) <= s.tolerance() {
+		s.stiffest = min(s.stiffest*capGrowth, highestCap)
+	}
 	for i, scale := range s.scale.inequality {
-		s.curvature[i] = 1 / (at.s[i]/at.z[i] + 1/(maxCurvature*scale*scale))
+		s.curvature[i] = 1 / (at.s[i]/at.z[i] + 1/(s.stiffest*scale*scale))
 	}
 	floats.MulTo(s.centring, at.s, at.z)
 	gap := floats.Sum(s.centring)
@@ -102,7 +106,7 @@ func (s *Solver) advance(ctx context.Context) bool {
 	sigma := remaining * remaining * remaining
 	floats.Scale(1-sigma, s.residual.inequality)
 	floats.Scale(1-sigma, s.residual.equality)
-	mu := min(1, max(sigma, overshoot*s.tolerance()/s.report.Gap)) * gap / float64(len(at.s))
+	mu := min(1, max(sigma, overshoot*s.tolerance()/s.complementarity)) * gap / float64(len(at.s))
 	for i := range s.centring {
 		s.centring[i] += reach*step.s[i]*step.z[i] - mu
 	}

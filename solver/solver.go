@@ -36,12 +36,14 @@ type Solver struct {
 	scale  equilibration
 	newton newtonSystem
 
-	at, best, step point
-	residual       residuals
-	report         Report
-	size           float64   // of the problem at the current point, in equilibrated units
-	curvature      []float64 // z/s, for each inequality
-	centring       []float64 // what the step is to remove from s∘z
+	at, best, step  point
+	residual        residuals
+	report          Report
+	size            float64   // of the problem at the current point, in equilibrated units
+	complementarity float64   // the part of the relative gap that is s·z
+	stiffest        float64   // the cap on an equilibrated curvature
+	curvature       []float64 // z/s, for each inequality
+	centring        []float64 // what the step is to remove from s∘z
 }
 
 // Solve solves p and stores the optimum in solution. The error is nil exactly

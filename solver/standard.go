@@ -146,8 +146,9 @@ func (s *Solver) measure() {
 	s.report.Primal = violation
 	s.report.Dual = weightedMax(r.dual, s.scale.inverseColumn) / s.size
 	// A violation that looks small still matters if its multiplier is large.
-	gap := floats.Dot(at.s, at.z) + math.Abs(floats.Dot(r.inequality, at.z))
-	s.report.Gap = gap / (s.report.Objective + negligibleObjective*s.size*s.size)
+	objective := s.report.Objective + negligibleObjective*s.size*s.size
+	s.complementarity = floats.Dot(at.s, at.z) / objective
+	s.report.Gap = s.complementarity + math.Abs(floats.Dot(r.inequality, at.z))/objective
 }
 
 // weightedMax returns the largest |vᵢ|·wᵢ, or NaN if there is one.

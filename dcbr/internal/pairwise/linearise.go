@@ -21,6 +21,7 @@ type linearisation struct {
 	origin        []float64 // the values that Δu is from
 	equationRows  int
 	columnWeights []float64
+	play          []float64 // of each row: the width of its band
 
 	elimination solver.Elimination
 	factored    bool          // the elimination is that of rows
@@ -55,7 +56,7 @@ func (w *workspace) linearise() error {
 		side[r.from], side[r.to], side[jets] = -1, 1, w.at.values[r.to]-w.at.values[r.from]
 	}
 	if !w.factored {
-		if err := w.elimination.Factor(w.rows, w.columnWeights, w.equationRows); err != nil {
+		if err := w.elimination.Factor(w.rows, w.columnWeights, w.play); err != nil {
 			return err
 		}
 		w.factored, w.hasSpread, w.warm = true, false, false

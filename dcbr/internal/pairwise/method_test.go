@@ -185,6 +185,22 @@ func TestQueryAtRepeatedSamples(t *testing.T) {
 	near(t, "a value beside it", predict(t, m, set, 0.3+1e-12, 0.5, 0.5).Query.Fields[0].Value, truth, 1e-9)
 }
 
+// The relation with a sample this near is all but implied by the equation at
+// its two ends, and its band is narrower than rounding.
+func TestQueryBesideASampleOfALattice(t *testing.T) {
+	logistic := func(x []float64) []float64 { return []float64{1 / (1 + math.Exp(1-x[0]-x[1]/2))} }
+	var readings []sample.Reading
+	for i := range 100 {
+		at := []float64{float64(i%10) / 5, float64(i/10) / 5}
+		readings = append(readings, sample.Reading{At: at, Values: logistic(at)})
+	}
+	m := newMethod(t, parse(t, pde.Vars{Axes: []string{"x", "y"}, Fields: []string{"u"}}, "u_x = u*(1 - u)"), Options{})
+	for _, offset := range []float64{1e-2, 1e-4, 1e-8, 1e-12} {
+		query := []float64{1 + offset, 0.6}
+		near(t, "the value", predict(t, m, setOf(readings), query...).Query.Fields[0].Value, logistic(query)[0], offset/100)
+	}
+}
+
 func TestFewSamples(t *testing.T) {
 	m := newMethod(t, parse(t, plane, heat), Options{})
 	for n := 1; n < defaultNeighbors; n++ {

@@ -20,12 +20,16 @@ const (
 )
 
 const (
+	// maxLinearisations is far above the usual two or three a stage, because
+	// the convergence is only linear, and slow inside a shock.
+	maxLinearisations = 100
 	// stepTolerance is the relative change, in anything that an equation is
 	// nonlinear in, at which relinearising stops. The error left is smaller
 	// again by the rate of convergence.
 	stepTolerance = 1e-5
-	// meritGrowth lets the merit rise by the error of the interior point.
-	meritGrowth = 1e-7
+	// meritGrowth lets the merit rise by the error of the interior point. Any
+	// more than meritTolerance would let short steps cycle for ever.
+	meritGrowth = meritTolerance / 10
 	// meritTolerance is the least change of the merit that the interior point
 	// resolves. Where the slacks dwarf ρ‖θ‖², the steps stay long beyond it.
 	meritTolerance = 1e-9
@@ -43,7 +47,9 @@ func (w *workspace) solve(ctx context.Context) error {
 	}
 	for w.stage = first; w.stage <= withSlacks; w.stage++ {
 		w.warm, w.penalties = false, w.penalties[:0]
-		report, err := solver.Iterate(ctx, w, solver.OuterOptions{Tolerance: stepTolerance, MeritTolerance: meritTolerance, Growth: meritGrowth})
+		report, err := solver.Iterate(ctx, w, solver.OuterOptions{
+			MaxIterations: maxLinearisations, Tolerance: stepTolerance, MeritTolerance: meritTolerance, Growth: meritGrowth,
+		})
 		w.linearisations += report.Iterations
 		// An early stage is only a starting point, and need not converge.
 		if err != nil && (w.stage == withSlacks || !errors.Is(err, solver.ErrNotConverged)) {
@@ -73,7 +79,9 @@ func (w *workspace) Step(ctx context.Context) (solver.Step, error) {
 	solver.UpdatePenalties(w.penalties, w.prices)
 	var err error
 	if !first {
+		// A predicted rise is the interior point's error, and means no change.
 		step.Merit, err = w.Merit(0)
+		step.Predicted = min(step.Predicted, step.Merit)
 	}
 	return step, err
 }

@@ -2,6 +2,7 @@ package pairwise
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -61,6 +62,9 @@ func (w *workspace) state() {
 		floats.AddConst(1+w.rho, p.Weights[w.fitWidth():])
 		w.stateFreeRelations()
 		w.stateDependentRelations()
+		for column, jet := range w.unknown {
+			p.Scales[column] = w.valueScale(jet)
+		}
 	}
 }
 
@@ -94,19 +98,38 @@ func (w *workspace) stateFreeRelations() {
 func (w *workspace) stateDependentRelations() {
 	block, next := w.problem.Inequalities.AddBlock(len(sidesOfBand)*len(w.dependent), fitGroup, slackGroup), 0
 	for _, i := range w.dependent {
-		r := w.relations[w.elimination.Order()[i]-w.equationRows]
+		r := w.relationAt(i)
 		for _, side := range sidesOfBand {
 			row := block.Row(next)
 			block.RHS[next] = side.sign * w.affine(row, i)
 			floats.Scale(-side.sign, row)
 			from, to, quadrature := w.slackColumns(r, side.first)
 			row[from], row[to], row[quadrature] = -r.gradient, -r.gradient, -r.quadrature
-			for column := range w.unknown {
-				w.problem.Scales[column] = max(w.problem.Scales[column], math.Abs(row[column])*r.scale())
-			}
 			next++
 		}
 	}
+}
+
+// valueScale returns the slack that a unit change of a value takes in the
+// dependent relations. It is their median, since a very short one is in effect
+// an equality, which the value follows at no cost.
+func (w *workspace) valueScale(jet int) float64 {
+	w.scratch = w.scratch[:0]
+	for _, i := range w.dependent {
+		if coefficient := w.reduced.Row(i)[jet]; coefficient != 0 {
+			w.scratch = append(w.scratch, math.Abs(coefficient)*w.relationAt(i).scale())
+		}
+	}
+	if len(w.scratch) == 0 {
+		return 0
+	}
+	slices.Sort(w.scratch)
+	return w.scratch[(len(w.scratch)-1)/2]
+}
+
+// relationAt returns the relation of a reduced row.
+func (w *workspace) relationAt(i int) relation {
+	return w.relations[w.elimination.Order()[i]-w.equationRows]
 }
 
 // guessSlacks turns the optimum without misfits into a warm start. There, each

@@ -79,7 +79,7 @@ func (w *workspace) start() {
 	w.equationRows = nodes * len(w.equations)
 	w.rows.Resize(w.equationRows+w.fields*nodes*(nodes-1)/2, jets*terms)
 	w.rows.Zero()
-	w.relations = w.relations[:0]
+	w.relations, w.play = w.relations[:0], zeros(w.play, w.equationRows)
 	for i, from := range w.nodes.at {
 		for j := i + 1; j < nodes; j++ {
 			pair := taylor.NewPair(w.axes, taylor.Step(from[:], w.nodes.at[j][:]))
@@ -88,7 +88,7 @@ func (w *workspace) start() {
 				row := w.rows.Row(w.equationRows + len(w.relations))
 				copy(row[r.from*terms:], pair.From[:terms])
 				copy(row[r.to*terms:], pair.To[:terms])
-				w.relations = append(w.relations, r)
+				w.relations, w.play = append(w.relations, r), append(w.play, 1/r.scale())
 			}
 		}
 	}
