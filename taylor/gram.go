@@ -67,13 +67,14 @@ func (g *Gram) Block(dst Matrix, a, b *Rows) {
 		dst.Zero()
 		return
 	}
+	f.Set(f.keep, 0)
 	for j := 0; j < b.Len(); j += kernel.Lanes {
 		n, rows := f.loadColumns(b, j), a.Len()
 		if a == b {
 			rows = j + n
 		}
 		for i := range rows {
-			f.run(a, i)
+			f.run(a, i, 1)
 			copy(dst.Row(i)[j:j+n], f.Lanes(f.out))
 		}
 	}
@@ -87,12 +88,13 @@ func (g *Gram) Apply(out []float64, a *Rows, multipliers []float64, b *Rows) {
 	if f.orthogonal {
 		return
 	}
+	f.Set(f.keep, 1)
 	for j := 0; j < b.Len(); j += kernel.Lanes {
 		n := f.loadColumns(b, j)
 		for i, m := range multipliers[:a.Len()] {
-			f.run(a, i)
-			kernel.Axpy(m, f.Lanes(f.out)[:n], out[j:])
+			f.run(a, i, m)
 		}
+		kernel.Axpy(1, f.Lanes(f.out)[:n], out[j:])
 	}
 }
 
@@ -104,7 +106,7 @@ func (g *Gram) Values(k Matrix, slopes []Matrix, points [][]float64) {
 	for j := 0; j < rows.Len(); j += kernel.Lanes {
 		n := f.loadColumns(rows, j)
 		for i := range rows.Len() {
-			f.run(rows, i)
+			f.run(rows, i, 1)
 			copy(k.Row(i)[j:j+n], f.Lanes(f.out))
 			for a, s := range slopes {
 				copy(s.Row(i)[j:j+n], f.Lanes(f.slopes[a]))

@@ -6,32 +6,24 @@ import (
 	"github.com/dcbr-go/dcbr/internal/kernel"
 )
 
-var widths = []struct{ rate, weight float64 }{{0.3, 1}, {1, 0.3}, {3, 0.01}}
-var constant = 1.0
-var alpha = 0
+var weights = []float64{1, 0.3, 0.01}
+var rate, ratio, constant = 1.0 / 3, 3, 1.0
 
 var profileAtZero = atZero()
 
 func atZero() (d [MaxOrder + 1]float64) {
 	d[0] = constant
 	for n := range d {
-		if alpha > 0 {
-			d[n] += rq(n)
-			continue
-		}
-		for _, w := range widths {
-			d[n] += w.weight * math.Pow(-w.rate, float64(n))
+		for s := range weights {
+			d[n] += coefficient(s, n)
 		}
 	}
 	return d
 }
 
-func rq(n int) float64 {
-	c := 1.0
-	for k := range n {
-		c *= -(float64(alpha)/2 + float64(k)) / (float64(alpha) / 2) * 0.45
-	}
-	return c
+// coefficient is the weight of Gaussian s in φ⁽ⁿ⁾.
+func coefficient(s, n int) float64 {
+	return weights[s] * math.Pow(-rate*math.Pow(float64(ratio), float64(s)), float64(n))
 }
 
 // A formula is a vector program for the inner product of one row with a few
@@ -52,11 +44,12 @@ type formula struct {
 	out                        kernel.Register
 	slopes                     []kernel.Register
 
+	keep kernel.Scalar // how much of out a run keeps
+
 	// The rest serves only to write the program.
-	zero, one     kernel.Register
-	nought, unity kernel.Scalar
-	z, gaussians  []kernel.Register
-	known         map[derivative]kernel.Register
+	one          kernel.Register
+	z, gaussians []kernel.Register
+	known        map[derivative]kernel.Register
 }
 
 type derivative struct {
@@ -67,31 +60,23 @@ type derivative struct {
 // newFormula takes nil operators to mean plain values, with their slopes.
 func newFormula(p pairing) *formula {
 	f := &formula{known: map[derivative]kernel.Register{}}
-	f.zero, f.one = f.NewRegister(0), f.NewRegister(1)
-	f.nought, f.unity = f.NewScalar(0), f.NewScalar(1)
-	square := f.zero
+	f.one, f.keep = f.NewRegister(1), f.NewScalar(0)
+	var squares []kernel.Product
 	for a := range p.axes {
 		f.rowPoint, f.columnPoint = append(f.rowPoint, f.NewScalar(0)), append(f.columnPoint, f.NewRegister(0))
-		f.z = append(f.z, f.emit(f.columnPoint[a], f.one, f.rowPoint[a], f.one))
-		square = f.emit(f.z[a], f.z[a], f.unity, square)
+		f.z = append(f.z, f.sum(nil, f.times(1, f.columnPoint[a]), kernel.Multiple{K: f.rowPoint[a], C: f.one}))
+		squares = append(squares, kernel.Product{A: f.z[a], B: f.z[a]})
 	}
-	if alpha > 0 {
-		g := f.NewRegister(0)
-		f.InvSqrt(g, f.NewScalar(0.45/float64(alpha)), square)
-		q := f.emit(g, g, f.nought, f.zero)
-		pw := f.one
-		if alpha%2 == 1 {
-			pw = g
-		}
-		for range alpha / 2 {
-			pw = f.emit(pw, q, f.nought, f.zero)
-		}
-		f.gaussians = []kernel.Register{q, pw}
-	} else {
-		for _, w := range widths {
-			g := f.NewRegister(0)
-			f.Exp(g, f.NewScalar(-w.rate/2), square)
-			f.gaussians = append(f.gaussians, g)
+	g := f.NewRegister(0)
+	f.Exp(g, f.times(-rate/2, f.sum(squares)))
+	for f.gaussians = append(f.gaussians, g); len(f.gaussians) < len(weights); f.gaussians = append(f.gaussians, g) {
+		switch sq := f.product(g, g); ratio {
+		case 2:
+			g = sq
+		case 3:
+			g = f.product(g, sq)
+		case 4:
+			g = f.product(sq, sq)
 		}
 	}
 	if p.row != nil {
@@ -99,60 +84,57 @@ func newFormula(p pairing) *formula {
 		return f
 	}
 	f.out = f.derivative(0, Index{})
-	fall := f.emit(f.zero, f.zero, f.NewScalar(-1), f.derivative(1, Index{}))
+	fall := f.sum(nil, f.times(-1, f.derivative(1, Index{})))
 	for _, z := range f.z {
-		f.slopes = append(f.slopes, f.emit(f.emit(z, z, f.nought, f.zero), fall, f.nought, f.zero))
+		f.slopes = append(f.slopes, f.product(f.product(z, z), fall))
 	}
 	return f
 }
 
-// emit returns a new register that gets a·b + k·c.
-func (f *formula) emit(a, b kernel.Register, k kernel.Scalar, c kernel.Register) kernel.Register {
+// sum returns a new register that gets a sum.
+func (f *formula) sum(products []kernel.Product, multiples ...kernel.Multiple) kernel.Register {
 	to := f.NewRegister(0)
-	f.MulAdd(to, a, b, k, c)
+	f.Sum(to, products, multiples)
 	return to
+}
+
+func (f *formula) product(a, b kernel.Register, plus ...kernel.Multiple) kernel.Register {
+	return f.sum([]kernel.Product{{A: a, B: b}}, plus...)
+}
+
+func (f *formula) times(k float64, c kernel.Register) kernel.Multiple {
+	return kernel.Multiple{K: f.NewScalar(k), C: c}
 }
 
 // derivative returns the register of Rⁿₘ.
 func (f *formula) derivative(n int, m Index) kernel.Register {
 	key := derivative{n, m}
-	r, ok := f.known[key]
-	if ok {
+	if r, ok := f.known[key]; ok {
 		return r
 	}
+	var terms []kernel.Multiple
 	if m == (Index{}) {
-		r = f.NewRegister(0)
-		sum := f.zero
 		if n == 0 {
-			sum = f.NewRegister(constant)
+			terms = append(terms, f.times(constant, f.one))
 		}
-		if alpha > 0 {
-			for len(f.gaussians) < n+2 {
-				f.gaussians = append(f.gaussians, f.emit(f.gaussians[0], f.gaussians[len(f.gaussians)-1], f.nought, f.zero))
-			}
-			f.MulAdd(r, sum, f.one, f.NewScalar(rq(n)), f.gaussians[n+1])
-		} else {
-			for s, w := range widths {
-				f.MulAdd(r, sum, f.one, f.NewScalar(w.weight*math.Pow(-w.rate, float64(n))), f.gaussians[s])
-				sum = r
-			}
+		for s, g := range f.gaussians {
+			terms = append(terms, f.times(coefficient(s, n), g))
 		}
-	} else {
-		a := 0
-		for m[a] == 0 {
-			a++
-		}
-		m[a]--
-		first, k, second := f.derivative(n+1, m), f.nought, f.zero
-		if m[a] > 0 {
-			k = f.NewScalar(float64(m[a]))
-			m[a]--
-			second = f.derivative(n+1, m)
-		}
-		r = f.emit(f.z[a], first, k, second)
+		f.known[key] = f.sum(nil, terms...)
+		return f.known[key]
 	}
-	f.known[key] = r
-	return r
+	a := 0
+	for m[a] == 0 {
+		a++
+	}
+	m[a]--
+	lower := f.derivative(n+1, m)
+	if k := m[a]; k > 0 {
+		m[a]--
+		terms = append(terms, f.times(float64(k), f.derivative(n+1, m)))
+	}
+	f.known[key] = f.product(f.z[a], lower, terms...)
+	return f.known[key]
 }
 
 // contract sums the derivatives over the terms of both operators.
@@ -160,23 +142,22 @@ func (f *formula) contract(row, column *Operator) {
 	for _, t := range row.Terms {
 		f.rowWeights, f.rowSigns = append(f.rowWeights, f.NewScalar(0)), append(f.rowSigns, sign(t.Order))
 	}
-	inner, total := f.NewRegister(0), f.zero
-	f.out = f.NewRegister(0)
+	var outer []kernel.Product
 	for _, q := range column.Terms {
-		weight, sum := f.NewRegister(0), f.zero
+		weight := f.NewRegister(0)
 		f.columnWeights = append(f.columnWeights, weight)
+		var inner []kernel.Multiple
 		for i, p := range row.Terms {
 			if p.Field == q.Field {
-				f.MulAdd(inner, sum, f.one, f.rowWeights[i], f.derivative(0, p.Order.Plus(q.Order)))
-				sum = inner
+				inner = append(inner, kernel.Multiple{K: f.rowWeights[i], C: f.derivative(0, p.Order.Plus(q.Order))})
 			}
 		}
-		if sum != f.zero {
-			f.MulAdd(f.out, weight, inner, f.unity, total)
-			total = f.out
+		if inner != nil {
+			outer = append(outer, kernel.Product{A: weight, B: f.sum(nil, inner...)})
 		}
 	}
-	f.orthogonal = total == f.zero
+	f.out, f.orthogonal = f.NewRegister(0), outer == nil
+	f.Sum(f.out, outer, []kernel.Multiple{{K: f.keep, C: f.out}})
 }
 
 // loadColumns takes rows of b from j on, and returns how many.
@@ -187,16 +168,17 @@ func (f *formula) loadColumns(b *Rows, j int) int {
 	for t, r := range f.columnWeights {
 		copy(f.Lanes(r), b.Weights[t][j:])
 	}
+	clear(f.Lanes(f.out))
 	return min(kernel.Lanes, b.Len()-j)
 }
 
-// run pairs row i of a with the loaded columns.
-func (f *formula) run(a *Rows, i int) {
+// run pairs a multiple of row i of a with the loaded columns.
+func (f *formula) run(a *Rows, i int, factor float64) {
 	for axis, s := range f.rowPoint {
 		f.Set(s, -a.Points[axis][i])
 	}
 	for t, s := range f.rowWeights {
-		f.Set(s, f.rowSigns[t]*a.Weights[t][i])
+		f.Set(s, factor*f.rowSigns[t]*a.Weights[t][i])
 	}
 	f.Run()
 }

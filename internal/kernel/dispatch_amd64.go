@@ -80,13 +80,13 @@ func axpy(alpha float64, x, y []float64) {
 	}
 }
 
-func run(steps []step, registers, scalars []float64) {
+func run(code []int32, registers, scalars []float64) {
 	switch active {
 	case avx512:
-		runAVX512(&steps[0].op, len(steps), &registers[0], &scalars[0])
+		runAVX512(code, &registers[0], &scalars[0])
 	case avx2:
-		runAVX2(&steps[0].op, len(steps), &registers[0], &scalars[0])
+		runAVX2(code, &registers[0], &scalars[0])
 	default:
-		runPortable(steps, registers, scalars)
+		runPortable(code, registers, scalars)
 	}
 }

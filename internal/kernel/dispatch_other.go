@@ -14,4 +14,4 @@ func dot(x, y []float64) float64 { return floats.Dot(x, y) }
 
 func axpy(alpha float64, x, y []float64) { floats.AddScaled(y, alpha, x) }
 
-func run(steps []step, registers, scalars []float64) { runPortable(steps, registers, scalars) }
+func run(code []int32, registers, scalars []float64) { runPortable(code, registers, scalars) }

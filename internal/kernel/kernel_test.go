@@ -111,10 +111,10 @@ func TestProgram(t *testing.T) {
 	onEveryInstructionSet(t, func(t *testing.T) {
 		var p Program
 		x, y, z := p.NewRegister(0), p.NewRegister(0), p.NewRegister(0)
-		p.MulAdd(y, x, x, p.NewScalar(3), x)
-		p.Exp(z, p.NewScalar(-0.5), y)
+		p.Sum(y, []Product{{x, x}}, []Multiple{{p.NewScalar(1), x}, {p.NewScalar(2), x}})
+		p.Exp(z, Multiple{p.NewScalar(-0.5), y})
 		for i := range Lanes {
-			p.Lanes(x)[i] = 0.37 * float64(i)
+			p.Lanes(x)[i] = 0.14 * float64(i)
 		}
 		p.Run()
 		for i, v := range p.Lanes(x) {

@@ -27,23 +27,26 @@ func substitutePortable(u, b Matrix, i int, diagonal float64) {
 	productPortable(b.View(i, 0, 1, b.Cols), 1/diagonal, -1/diagonal, u.View(0, i, i, 1), true, b.View(0, 0, i, b.Cols))
 }
 
-func runPortable(steps []step, registers, scalars []float64) {
+func runPortable(code []int32, registers, scalars []float64) {
 	at := func(offset int32) *[Lanes]float64 { return (*[Lanes]float64)(registers[offset:]) }
-	for _, s := range steps {
-		to, a, b, c, k := at(s.to), at(s.a), at(s.b), at(s.c), scalars[s.scalar]
-		switch s.op {
-		case opMulAdd:
-			for i := range to {
-				to[i] = a[i]*b[i] + k*c[i]
+	for len(code) > 0 {
+		var sum [Lanes]float64
+		header := code[:headerWords]
+		code = code[headerWords:]
+		for range header[wordProducts] {
+			a, b := at(code[0]), at(code[1])
+			for i := range sum {
+				sum[i] += a[i] * b[i]
 			}
-		case opExp:
-			for i := range to {
-				to[i] = math.Exp(k * a[i])
-			}
-		case opInvSqrt:
-			for i := range to {
-				to[i] = 1 / math.Sqrt(1+k*a[i])
-			}
+			code = code[2:]
 		}
+		for range header[wordMultiples] {
+			floats.AddScaled(sum[:], scalars[code[0]], at(code[1])[:])
+			code = code[2:]
+		}
+		for i := 0; i < Lanes && header[wordExp] != 0; i++ {
+			sum[i] = math.Exp(max(sum[i], -60))
+		}
+		*at(header[wordTo]) = sum
 	}
 }

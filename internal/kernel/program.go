@@ -1,9 +1,9 @@
 package kernel
 
 // Lanes is how many entries a [Program] works on at once: enough to hide the
-// cost of decoding a step, few enough for the registers to stay in the
+// latency of a step, few enough for the registers to stay in the
 // first-level cache.
-const Lanes = 32
+const Lanes = 64
 
 // A Register names a vector of [Lanes] entries in a [Program].
 type Register int32
@@ -11,22 +11,30 @@ type Register int32
 // A Scalar names a number that applies to every lane of a [Program].
 type Scalar int32
 
-const (
-	opMulAdd = iota
-	opExp
-	opInvSqrt
-)
+// A Product is the term A·B of a sum.
+type Product struct{ A, B Register }
 
-// step is one instruction. The vector kernels depend on its layout.
-type step struct {
-	op, to, a, b, c, scalar int32
+// A Multiple is the term K·C of a sum.
+type Multiple struct {
+	K Scalar
+	C Register
 }
+
+// A step of the code is these four words, then two for each product and each
+// multiple. The vector kernels depend on that layout.
+const (
+	wordTo = iota
+	wordProducts
+	wordMultiples
+	wordExp
+	headerWords
+)
 
 // A Program is straight-line arithmetic on short vectors. It lets a formula that
 // is known only at run time, such as a derivative of a kernel, use the vector
 // units. The zero Program is empty. A Program is not safe for concurrent use.
 type Program struct {
-	steps     []step
+	code      []int32
 	registers []float64
 	scalars   []float64
 }
@@ -56,24 +64,28 @@ func (p *Program) Set(s Scalar, v float64) {
 	p.scalars[s] = v
 }
 
-// MulAdd appends the step to = a·b + k·c.
-func (p *Program) MulAdd(to, a, b Register, k Scalar, c Register) {
-	p.steps = append(p.steps, step{opMulAdd, int32(to), int32(a), int32(b), int32(c), int32(k)})
+// Sum appends a step that sets a register to a sum of terms.
+func (p *Program) Sum(to Register, products []Product, multiples []Multiple) {
+	p.code = append(p.code, int32(to), int32(len(products)), int32(len(multiples)), 0)
+	for _, t := range products {
+		p.code = append(p.code, int32(t.A), int32(t.B))
+	}
+	for _, t := range multiples {
+		p.code = append(p.code, int32(t.K), int32(t.C))
+	}
 }
 
-// Exp appends the step to = exp(k·a), where k·a must not be positive.
-func (p *Program) Exp(to Register, k Scalar, a Register) {
-	p.steps = append(p.steps, step{op: opExp, to: int32(to), a: int32(a), scalar: int32(k)})
-}
-
-// InvSqrt appends the step to = 1/√(1 + k·a).
-func (p *Program) InvSqrt(to Register, k Scalar, a Register) {
-	p.steps = append(p.steps, step{op: opInvSqrt, to: int32(to), a: int32(a), scalar: int32(k)})
+// Exp appends a step that sets a register to the exponential of a multiple, which
+// must not be positive. A result below e⁻⁶⁰ may be given as that.
+func (p *Program) Exp(to Register, of Multiple) {
+	step := len(p.code)
+	p.Sum(to, nil, []Multiple{of})
+	p.code[step+wordExp] = 1
 }
 
 // Run carries out the steps in order.
 func (p *Program) Run() {
-	if len(p.steps) > 0 {
-		run(p.steps, p.registers, p.scalars)
+	if len(p.code) > 0 {
+		run(p.code, p.registers, p.scalars)
 	}
 }

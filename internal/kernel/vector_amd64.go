@@ -14,7 +14,7 @@ func dotAVX2(x []float64, y []float64) float64
 func axpyAVX2(alpha float64, x []float64, y []float64)
 
 //go:noescape
-func runAVX2(steps *int32, n int, registers *float64, scalars *float64)
+func runAVX2(code []int32, registers *float64, scalars *float64)
 
 //go:noescape
 func productAVX512(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, next int, step int, bStride int, beta float64, alpha float64)
@@ -26,4 +26,4 @@ func dotAVX512(x []float64, y []float64) float64
 func axpyAVX512(alpha float64, x []float64, y []float64)
 
 //go:noescape
-func runAVX512(steps *int32, n int, registers *float64, scalars *float64)
+func runAVX512(code []int32, registers *float64, scalars *float64)

@@ -18,7 +18,7 @@ func (p *patch) collocate() (blocks []*block) {
 	}
 	// A system has more rows a point, so it gets fewer points.
 	between := int(float64(v.between) / math.Pow(float64(max(len(v.equations), 1)), 0.33))
-	densest = densest[:min(len(densest), int(K.atS*float64(between)*0.6))]
+	densest = densest[:min(len(densest), int(K.atS*float64(v.data)))]
 	radius, area := s.farthest(s.box), s.box
 	inner := &points{}
 	for i := range densest {
@@ -30,9 +30,26 @@ func (p *patch) collocate() (blocks []*block) {
 		}
 	}
 	area = area.Intersect(s.cube(radius))
+	need := K.dens
+	for a := range p.axes {
+		need *= area.Width(a) / p.lengths[a]
+	}
+	between = int(min(max(need, float64(between)), K.most*float64(between)))
 	const tries = 30 // for each point, since a wall may hide most of the area
 	for i, wanted := 0, len(inner.at)+between; len(inner.at) < wanted && i < tries*between; i++ {
 		x := area.At(spreadPoint(i, p.axes))
+		if z := s.scaled(x[:]); norm(z) <= radius {
+			pull := (1 + K.colPow*norm(z)/radius) / (1 + K.colPow)
+			if K.colPow > 0 && i%1 == 0 {
+				// toward the centre, along the ray
+				reach := 0.0
+				for a := range p.axes {
+					reach = max(reach, (x[a]-s.origin[a])/(area.Hi[a]-s.origin[a]), (x[a]-s.origin[a])/(area.Lo[a]-s.origin[a]))
+				}
+				pull = (1 + K.colPow*max(reach, norm(z)/radius)) / (1 + K.colPow)
+			}
+			x = s.unscaled(tile.Point{z[0] * pull, z[1] * pull, z[2] * pull, z[3] * pull})
+		}
 		if _, ok := v.wrap(x); ok && norm(s.scaled(x[:])) <= radius && (s.sees == nil || s.sees(x[:p.axes])) {
 			inner.at = append(inner.at, x)
 		}

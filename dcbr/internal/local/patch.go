@@ -38,6 +38,7 @@ type patch struct {
 type check struct {
 	miss     float64   // mean square, relative to the columns' variances
 	noise    float64   // the part of that which is the data's own noise
+	lpd float64
 	misses   []float64 // the root mean square of each column
 	surprise []float64 // the mean squared z-score of each column
 }
@@ -57,6 +58,7 @@ func (p *patch) solve(ctx context.Context) error {
 		return nil
 	}
 	alone, seed := p.check, p.seed()
+	factor := K.shrink
 	attempt := func(slack float64) (check, error) {
 		p.slack = slack
 		for _, b := range p.all() {
@@ -69,6 +71,38 @@ func (p *patch) solve(ctx context.Context) error {
 		return p.check, err
 	}
 	tight, err := attempt(tightSlack)
+	if K.crit > 0 && err == nil && tight.miss < math.Inf(1) && p.worst() > K.hard {
+		score := func(c check) float64 {
+			if K.crit == 1 {
+				return math.Log(c.miss)
+			}
+			return c.lpd
+		}
+		try := func(f float64) check {
+			p.lay(lengths, f)
+			p.fitData()
+			seed = p.seed()
+			c, _ := attempt(tightSlack)
+			if c.miss == math.Inf(1) {
+				c.lpd = math.Inf(1)
+			}
+			return c
+		}
+		for _, by := range []float64{0.7, 1 / 0.7} {
+			moved := false
+			for range 2 {
+				c := try(factor * by)
+				if !(score(c) < score(tight)) {
+					break
+				}
+				tight, factor, moved = c, factor*by, true
+			}
+			if moved {
+				break
+			}
+		}
+		tight = try(factor)
+	}
 	if K.debug > 1 {
 		fmt.Printf("tile %.3g l %.2g alone %.2g tight %.2g amp %.2g sur %.2g n %d\n", p.site.box, p.lengths, alone.misses, tight.misses, p.amplitude, tight.surprise, len(p.multipliers))
 	}
@@ -124,6 +158,13 @@ func (p *patch) negligible() bool {
 		}
 	}
 	return true
+}
+
+func (p *patch) worst() (w float64) {
+	for c, miss := range p.misses {
+		w = max(w, miss/p.frame.Columns[c].Spread)
+	}
+	return w
 }
 
 func (p *patch) all() []*block { return slices.Concat(p.physics, p.measured) }
@@ -366,17 +407,19 @@ func (p *patch) leaveOneOut() error {
 		if b.column == nil {
 			continue
 		}
-		var miss, noise, surprise, total float64
+		var logs, miss, noise, surprise, total float64
 		for i := range b.Len() {
 			multiplier, precision := p.multipliers[b.first+i], precisions[b.first+i-first]
 			own := b.column.errorVariance(&b.column.data[i])
 			weight := p.site.relevance(&b.at[i])
 			surprise += weight * square(multiplier) / precision
 			total += weight
+			logs -= weight * math.Log(precision)
 			miss, noise = miss+weight*square(multiplier/precision), noise+weight*own
 		}
 		c := slices.Index(p.view.measures, b.relation)
 		p.misses[c], p.surprise[c] = math.Sqrt(miss/total), surprise/total
+		p.lpd += logs/total + math.Log(surprise/total)
 		if c < p.view.fields {
 			size := max(b.column.trend.variance, b.column.variances[signal].least)
 			p.miss, p.noise = p.miss+miss/total/size, p.noise+noise/total/size

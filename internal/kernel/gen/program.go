@@ -9,74 +9,89 @@ import (
 )
 
 // These mirror program.go in package kernel.
+const programLanes = 64
+
 const (
-	programLanes = 32
-	stepBytes    = 24
-	opExp        = 1
+	wordTo = iota
+	wordProducts
+	wordMultiples
+	wordExp
+	headerWords
 )
 
-// run emits the interpreter of a Program.
+// run emits the interpreter of a Program. A step's sum stays in eight vector
+// registers, so narrow vectors go through the code once for each part of the lanes.
 func (s isa) run() {
-	s.begin("run", "func(steps *int32, n int, registers, scalars *float64)")
-	step, registers, scalars := integer("steps"), integer("registers"), integer("scalars")
-	operand := func(field int, base reg.Register) Mem {
-		offset := GP64()
-		MOVLQSX(Mem{Base: step, Disp: 4 * field}, offset)
-		return Mem{Base: base, Index: offset, Scale: 8}
-	}
-	each := func(body func(at int)) {
-		for at := 0; at < 8*programLanes; at += s.bytes() {
-			body(at)
-		}
-	}
-	while(integer("n"), 1, 1, func() {
-		exp, invSqrt, done := label(), label(), label()
-		to, a, k := operand(1, registers), operand(2, registers), s.broadcast(operand(5, scalars))
-		CMPL(Mem{Base: step}, U8(opExp))
-		JE(LabelRef(exp))
-		JG(LabelRef(invSqrt))
-		b, c := operand(3, registers), operand(4, registers)
-		each(func(at int) {
-			v := s.vector()
-			VMULPD(c.Offset(at), k, v)
-			VFMADD231PD(b.Offset(at), s.read(a.Offset(at), nil), v)
-			VMOVUPD(v, to.Offset(at))
-		})
-		JMP(LabelRef(done))
-
-		Label(invSqrt)
-		one := s.broadcast(constant(1))
-		each(func(at int) {
-			v := s.read(a.Offset(at), nil)
-			VFMADD213PD(one, k, v)
-			VSQRTPD(v, v)
-			VDIVPD(v, one, v)
-			VMOVUPD(v, to.Offset(at))
-		})
-		JMP(LabelRef(done))
-
-		Label(exp)
-		for at := 0; at < 8*programLanes; at += 4 * s.bytes() {
-			x := make([]reg.VecVirtual, 4)
-			for j := range x {
-				x[j] = s.vector()
-				VMULPD(a.Offset(at+j*s.bytes()), k, x[j])
-			}
-			for j, v := range s.exp(x) {
-				VMOVUPD(v, to.Offset(at+j*s.bytes()))
-			}
-		}
-		Label(done)
-		ADDQ(U8(stepBytes), step)
+	const vectors = 8
+	s.begin("run", "func(code []int32, registers, scalars *float64)")
+	registers := integer("registers")
+	while(clone(U32(programLanes)), 1, vectors*s.lanes, func() {
+		s.interpret(registers, vectors)
+		ADDQ(U32(vectors*s.bytes()), registers)
 	})
 	end()
+}
+
+func (s isa) interpret(registers reg.Register, vectors int) {
+	code, last := Load(Param("code").Base(), GP64()), Load(Param("code").Len(), GP64())
+	LEAQ(Mem{Base: code, Index: last, Scale: 4}, last)
+	scalars := integer("scalars")
+	word := func(i int) reg.Register {
+		w := GP64()
+		MOVLQSX(Mem{Base: code, Disp: 4 * i}, w)
+		return w
+	}
+	operand := func(i int, base reg.Register) Mem { return Mem{Base: base, Index: word(i), Scale: 8} }
+
+	step, exponentiate, done := label(), label(), label()
+	Label(step)
+	to, products, multiples, exp := operand(wordTo, registers), word(wordProducts), word(wordMultiples), word(wordExp)
+	ADDQ(U8(4*headerWords), code)
+	sums := make([]reg.VecVirtual, vectors)
+	for j := range sums {
+		sums[j] = s.zero()
+	}
+	while(products, 1, 1, func() {
+		a, b := operand(0, registers), operand(1, registers)
+		for j, sum := range sums {
+			VFMADD231PD(b.Offset(j*s.bytes()), s.read(a.Offset(j*s.bytes()), nil), sum)
+		}
+		ADDQ(U8(8), code)
+	})
+	while(multiples, 1, 1, func() {
+		k, c := s.broadcast(operand(0, scalars)), operand(1, registers)
+		for j, sum := range sums {
+			VFMADD231PD(c.Offset(j*s.bytes()), k, sum)
+		}
+		ADDQ(U8(8), code)
+	})
+	store := func(vectors []reg.VecVirtual, first int) {
+		for j, v := range vectors {
+			VMOVUPD(v, to.Offset((first+j)*s.bytes()))
+		}
+	}
+	TESTQ(exp, exp)
+	JNZ(LabelRef(exponentiate))
+	store(sums, 0)
+	CMPQ(code, last)
+	JB(LabelRef(step))
+	JMP(LabelRef(done))
+
+	Label(exponentiate)
+	together := s.lanes * s.lanes / 8 // as many as the registers hold
+	for j := 0; j < len(sums); j += together {
+		store(s.exp(sums[j:j+together]), j)
+	}
+	CMPQ(code, last)
+	JB(LabelRef(step))
+	Label(done)
 }
 
 // exp emits eˣ = 2ⁿ·eʳ, with |r| ≤ ½ ln 2, on several vectors at once so that
 // their latencies overlap. It spoils x.
 func (s isa) exp(x []reg.VecVirtual) []reg.VecVirtual {
 	const (
-		floor   = -200            // far below any effect, and keeps later products clear of denormals
+		floor   = -60             // far below any effect, and keeps its powers clear of denormals
 		rounder = 3<<51 + 1023    // adding it leaves n, biased as an exponent, in the low bits
 		ln2High = 0x1.62e42feep-1 // n times this is exact
 		degree  = 13              // of the series for eʳ: its next term is below 2⁻⁵⁷
