@@ -78,7 +78,7 @@ func TestAgreesWithDenseAlgebra(t *testing.T) {
 			for i := range sizes {
 				sizes[i] = 1 + rng.IntN(c.largest)
 			}
-			m := Analyse(sizes, c.edges).NewMatrix()
+			m := Analyse(sizes, c.edges, nil).NewMatrix()
 			for range 2 { // the second pass refactors in used storage
 				m.Zero()
 				dense, start := assemble(rng, m, sizes, c.edges)
@@ -139,14 +139,22 @@ func checkInverse(t *testing.T, m *Matrix, factor *mat.Cholesky, start []int, ed
 
 func TestOrderBeatsTheBand(t *testing.T) {
 	const side = 60
-	plan := Analyse(slices.Repeat([]int{1}, side*side), lattice(side))
+	plan := Analyse(slices.Repeat([]int{1}, side*side), lattice(side), nil)
 	if band := math.Pow(side, 4); plan.Flops() > band/3 {
 		t.Errorf("%g flops, against %g in the natural order", plan.Flops(), band)
 	}
 }
 
+func TestStagesGoInOrder(t *testing.T) {
+	// The middle of a chain has the highest degree, and would otherwise go late.
+	m := Analyse([]int{1, 1, 1, 1, 1}, [][]int{{0, 1}, {1, 2}, {2, 3}, {3, 4}}, []int{1, 1, 0, 1, 1}).NewMatrix()
+	if !m.Stored(2, 1) || !m.Stored(2, 3) || !m.plan.Couples(1, 3) || m.plan.Couples(0, 4) {
+		t.Errorf("ranks %v do not start with the lowest stage", m.plan.rank)
+	}
+}
+
 func TestFactorReportsFailure(t *testing.T) {
-	m := Analyse([]int{1, 1}, [][]int{{0, 1}}).NewMatrix()
+	m := Analyse([]int{1, 1}, [][]int{{0, 1}}, nil).NewMatrix()
 	m.AddDiagonal([]float64{1, 1})
 	m.Add(0, 1, kernel.Matrix{Rows: 1, Cols: 1, Stride: 1, Data: []float64{2}})
 	ctx, cancel := context.WithCancel(t.Context())
@@ -161,7 +169,7 @@ func TestFactorReportsFailure(t *testing.T) {
 
 func BenchmarkFactor(b *testing.B) {
 	const side, size = 16, 45
-	plan := Analyse(slices.Repeat([]int{size}, side*side), lattice(side))
+	plan := Analyse(slices.Repeat([]int{size}, side*side), lattice(side), nil)
 	m, ones := plan.NewMatrix(), slices.Repeat([]float64{1}, plan.Unknowns())
 	for b.Loop() {
 		m.Zero()

@@ -1,6 +1,7 @@
 package blockchol
 
 import (
+	"cmp"
 	"container/heap"
 	"slices"
 )
@@ -34,8 +35,12 @@ func newGraph(groups int, cliques [][]int) graph {
 // minimumDegree returns an elimination order. Each step takes the group whose
 // neighbours hold the fewest unknowns and joins those neighbours into a clique.
 // A neighbour that is then coupled to nothing outside the clique goes with it,
-// since it causes no further fill.
-func minimumDegree(g graph, sizes []int) []int {
+// since it causes no further fill. Unless stages is nil, only the groups of the
+// lowest stage that is left compete.
+func minimumDegree(g graph, sizes, stages []int) []int {
+	if stages == nil {
+		stages = make([]int, len(g))
+	}
 	isDense := func(v int) bool { return len(g[v]) > max(denseFloor, int(denseShare*float64(len(g)))) }
 	var order, dense []int
 	left := make(graph, len(g))
@@ -46,7 +51,7 @@ func minimumDegree(g graph, sizes []int) []int {
 		for _, w := range left[v] {
 			degree[v] += sizes[w]
 		}
-		heap.Push(queue, candidate{v, degree[v]})
+		heap.Push(queue, candidate{v, stages[v], degree[v]})
 	}
 	for v := range g {
 		if isDense(v) {
@@ -103,19 +108,16 @@ func union(dst, a, b []int) []int {
 }
 
 // candidate is a group with its degree when it was queued.
-type candidate struct{ group, degree int }
+type candidate struct{ group, stage, degree int }
 
-// candidates is a heap with the least degree, then the least group, on top.
+// candidates is a heap with the least stage, then degree, then group, on top.
 type candidates []candidate
 
 func (c candidates) Len() int      { return len(c) }
 func (c candidates) Swap(i, j int) { c[i], c[j] = c[j], c[i] }
 
 func (c candidates) Less(i, j int) bool {
-	if c[i].degree != c[j].degree {
-		return c[i].degree < c[j].degree
-	}
-	return c[i].group < c[j].group
+	return cmp.Or(c[i].stage-c[j].stage, c[i].degree-c[j].degree, c[i].group-c[j].group) < 0
 }
 
 func (c *candidates) Push(x any) {

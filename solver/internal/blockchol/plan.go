@@ -44,9 +44,12 @@ func (p *panel) columnOf(rank int) int {
 
 // Analyse plans the factorisation of a matrix whose groups have the given
 // sizes, and in which the groups of each clique are all coupled to one another.
-func Analyse(sizes []int, cliques [][]int) *Plan {
+//
+// Stages may be nil. Otherwise it has a small number for each group, and lower
+// stages are eliminated first, which lets a caller impose a nested dissection.
+func Analyse(sizes []int, cliques [][]int, stages []int) *Plan {
 	g := newGraph(len(sizes), cliques)
-	order := minimumDegree(g, sizes)
+	order := minimumDegree(g, sizes, stages)
 	p := &Plan{rank: make([]int, len(sizes)), size: make([]int, len(sizes)), start: make([]int, len(sizes))}
 	for r, v := range order {
 		p.rank[v], p.size[r] = r, sizes[v]
@@ -100,6 +103,12 @@ func (p *Plan) layOut(rows [][]int) {
 		n, m := float64(pan.rows()), float64(pan.width()-pan.rows())
 		p.flops += n*n*n/3 + n*n*m + n*m*m
 	}
+}
+
+// Couples reports whether the block of two groups lies in the factor's pattern.
+func (p *Plan) Couples(i, j int) bool {
+	_, found := slices.BinarySearch(p.panels[p.panelOf[min(p.rank[i], p.rank[j])]].ranks, max(p.rank[i], p.rank[j]))
+	return found
 }
 
 // Unknowns returns the order of the matrix.

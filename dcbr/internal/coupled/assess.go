@@ -1,0 +1,197 @@
+package coupled
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/internal/kernel"
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// A Check is how well the solution predicts one value of a sample without it.
+type Check struct {
+	At     []float64
+	Column int
+	Error  float64 // the prediction less the value
+
+	noise    float64 // of the value; zero if that is the column's to estimate
+	spread   float64 // the standard deviation that Error should have
+	misfit   float64 // the same difference with the sample in the solve
+	leftOver float64 // the share of the value that the solve does not follow
+}
+
+// An assessment is what the covariance of a round says.
+type assessment struct {
+	checks    []Check
+	std       [][][]float64 // for each patch and column, on the grid of stdNodes
+	paramStds []float64
+}
+
+// leastLeftOver bounds how closely the solve is taken to follow one sample.
+// Below it, the share that is left over is mostly rounding.
+const leastLeftOver = 1e-4
+
+// assess inverts the last factor. Leaving out a row with leverage h turns its
+// misfit r into r/(1−h), so every sample is held out in turn at no more cost.
+func (s *solve) assess(ctx context.Context) (*assessment, error) {
+	if err := s.posterior.Invert(ctx); err != nil {
+		return nil, err
+	}
+	a := &assessment{std: make([][][]float64, len(s.patches))}
+	for i, p := range s.patches {
+		for _, r := range p.rows {
+			if r.role != sampleRole {
+				continue
+			}
+			variances, err := s.variances(r, p)
+			if err != nil {
+				return nil, err
+			}
+			for k, w := range r.weights {
+				if w > 0 {
+					left := max(1-w*w*variances[k], leastLeftOver)
+					a.checks = append(a.checks, Check{
+						At: r.readings[k].At, Column: r.column, Error: r.misfit[k] / left,
+						noise: r.readings[k].StdOf(r.column), spread: math.Hypot(math.Sqrt(variances[k]/left), knob("RS", 1)*p.residual*r.magnitude), misfit: r.misfit[k], leftOver: left,
+					})
+				}
+			}
+		}
+		var err error
+		if a.std[i], err = s.standardErrors(p); err != nil {
+			return nil, err
+		}
+	}
+	if len(s.params) > 0 {
+		if err := s.posterior.Covariance(&s.covariance, s.group(nil, -1)); err != nil {
+			return nil, err
+		}
+		for k, scale := range s.paramScales {
+			a.paramStds = append(a.paramStds, scale*math.Sqrt(max(s.covariance.Row(k)[k], 0)))
+		}
+	}
+	return a, nil
+}
+
+// variances returns the variance of the law's value in each row of r, and
+// leaves the covariance of the groups that it touches in s.covariance.
+func (s *solve) variances(r *rowSet, p *patch) ([]float64, error) {
+	groups := s.groupsOf(r.law, p)
+	if err := s.posterior.Covariance(&s.covariance, groups...); err != nil {
+		return nil, err
+	}
+	variances := slices.Repeat([]float64{1}, len(r.misfit))
+	s.jacobian.Resize(len(variances), s.covariance.Cols)
+	s.jacobian.Zero()
+	s.addJacobian(s.jacobian, r, p, groups, variances)
+	s.product.Resize(len(variances), s.covariance.Cols)
+	kernel.MulAdd(s.product, 0, 1, s.jacobian, s.covariance)
+	for i := range variances {
+		variances[i] = math.Abs(kernel.Dot(s.product.Row(i), s.jacobian.Row(i)))
+	}
+	return variances, nil
+}
+
+// standardErrors returns the posterior standard deviation of every column on a
+// patch's grid, and records the variances of its coefficients.
+func (s *solve) standardErrors(p *patch) ([][]float64, error) {
+	grid, std := s.grid.in(p.cell), make([][]float64, len(s.columns))
+	if p.cell.cut {
+		grid = s.gridInside(p, grid)
+	}
+	for k, c := range s.columns {
+		r := newRowSet(sampleRole, c.law, grid)
+		// An output may be undefined where nothing measures it.
+		if s.evaluate(r, p.cell, p.series, s.params) != nil {
+			std[k] = slices.Repeat([]float64{math.MaxFloat64}, len(grid.at))
+			continue
+		}
+		var err error
+		if std[k], err = s.variances(r, p); err != nil {
+			return nil, err
+		}
+		s.measureMagnitude(r)
+		for i, variance := range std[k] {
+			std[k][i] = math.Hypot(math.Sqrt(variance), knob("RS", 1)*p.residual*r.magnitude)
+		}
+		if k < s.fields {
+			for j := range s.covariance.Rows {
+				s.field(p.variance, k)[j] = math.Abs(s.covariance.Row(j)[j])
+			}
+		}
+	}
+	return std, nil
+}
+
+// gridInside moves each node of a grid to the nearest of a cut patch's own, since
+// its series mean nothing outside the domain.
+func (s *solve) gridInside(p *patch, grid *sites) *sites {
+	moved := s.newSites()
+	for _, z := range grid.Z {
+		nearest, least := 0, math.Inf(1)
+		for i, node := range p.nodes.Z {
+			square := 0.0
+			for a := range z {
+				square += (z[a] - node[a]) * (z[a] - node[a])
+			}
+			if square < least {
+				nearest, least = i, square
+			}
+		}
+		moved.add(p.cell, p.nodes.at[nearest], 1)
+	}
+	return moved
+}
+
+// regularGrid returns the rule of a tile's map of standard errors.
+func regularGrid(basis *taylor.Basis, nodes int) rule {
+	r := rule{Collocation: &taylor.Collocation{Basis: basis}}
+	for count := range int(math.Pow(float64(nodes), float64(basis.Axes))) {
+		var z tile.Point
+		for a := basis.Axes - 1; a >= 0; a-- {
+			z[a], count = 2*float64(count%nodes)/float64(nodes-1)-1, count/nodes
+		}
+		r.Z, r.weights = append(r.Z, z), append(r.weights, 1)
+	}
+	return r
+}
+
+// medianOfNormal is the median size of a standard normal variable.
+const medianOfNormal = 0.6745
+
+// estimateNoise sets the noise of each column for which none was given. A median
+// keeps a front that is not yet resolved from passing for noise.
+func (s *solve) estimateNoise(checks []Check) {
+	for k := range s.columns {
+		var sizes []float64
+		for _, c := range checks {
+			if c.Column == k && c.noise == 0 {
+				sizes = append(sizes, math.Abs(c.misfit)/math.Sqrt(c.leftOver))
+			}
+		}
+		if s.columns[k].estimated && len(sizes) > 0 {
+			s.columns[k].noise = quantile(sizes, 0.5) / medianOfNormal
+		}
+	}
+}
+
+// heldOutError returns the root mean square of the checks, relative to the
+// columns' scales.
+func (s *solve) heldOutError(checks []Check) float64 {
+	sum, count := 0.0, 0
+	for _, c := range checks {
+		if column := &s.columns[c.Column]; column.measured {
+			sum += c.Error * c.Error / (column.scale * column.scale)
+			count++
+		}
+	}
+	return math.Sqrt(sum / float64(max(count, 1)))
+}
+
+// quantile sorts values, and returns the one that a share of them lies below.
+func quantile(values []float64, share float64) float64 {
+	slices.Sort(values)
+	return values[min(int(share*float64(len(values))), len(values)-1)]
+}

@@ -1,0 +1,181 @@
+package coupled
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// A column is a field or an output.
+type column struct {
+	law *law
+
+	// A field is offset + scale·series, so that units and offsets do not matter.
+	offset, scale float64
+	measured      bool // the samples are enough to tell the scale
+
+	noise     float64 // of a reading that states none
+	estimated bool    // the noise is not given
+}
+
+// unresolved returns the part of the estimated noise that may be detail of the
+// field, which the tiles miss, rather than error of the readings. A slight
+// scatter can be either, so it counts toward the standard error.
+func (c *column) unresolved() float64 {
+	const slight = 1e-3
+	if !c.estimated {
+		return 0
+	}
+	return min(2*c.noise, slight*c.scale)
+}
+
+// leastReadings is how many readings it takes to tell a field's scale or noise.
+const leastReadings = 8
+
+// describeColumns finds the offsets and scales that the samples tell.
+func (s *solve) describeColumns() {
+	for f := range s.fields {
+		s.columns = append(s.columns, column{law: derivativeLaw(f, taylor.Index{})})
+	}
+	for _, output := range s.System.Outputs() {
+		s.columns = append(s.columns, column{law: lawOf(output)})
+	}
+	for k := range s.columns {
+		c := &s.columns[k]
+		var values []float64
+		for _, r := range s.readings {
+			if !math.IsNaN(r.Values[k]) {
+				values = append(values, r.Values[k])
+			}
+		}
+		if len(values) > 0 {
+			c.offset, c.scale = stat.PopMeanStdDev(values, nil)
+		}
+		c.measured = len(values) >= leastReadings && c.scale > leastSpread*math.Abs(c.offset)
+		if k < len(s.Noise) {
+			c.noise = max(s.Noise[k], 0)
+		}
+		c.estimated = (k >= len(s.Noise) || s.Noise[k] == 0) && len(values) >= leastReadings
+		if k < s.fields && len(values) == 0 {
+			c.offset = s.typicalValue(k)
+		}
+	}
+}
+
+// leastSpread is the spread of a field, relative to its size, below which it
+// may be rounding alone.
+const leastSpread = 1e-13
+
+// typicalValue returns a value that a field without samples may start from: the
+// mean of what is prescribed for it, or else the nearest to zero in its bounds.
+func (s *solve) typicalValue(field int) float64 {
+	if s.Before != nil {
+		return s.Before.columns[field].offset
+	}
+	var values []float64
+	for _, b := range s.conditions {
+		if f, fixes := b.Dirichlet(); !fixes || f != field {
+			continue
+		}
+		for _, node := range b.Nodes(s.box.Lo[:s.axes], s.box.Hi[:s.axes], leastReadings) {
+			if v, err := b.Value(node.At); err == nil {
+				values = append(values, v)
+			}
+		}
+	}
+	if len(values) > 0 {
+		return stat.Mean(values, nil)
+	}
+	bounds := s.System.Bounds()[field]
+	return min(max(0, bounds.Lo), bounds.Hi)
+}
+
+// guessScales gives each field that the samples say too little about the scale
+// at which it balances the other terms of the rows that it appears in. All
+// series must be zero.
+func (s *solve) guessScales() error {
+	known := make([]bool, s.fields)
+	for f := range known {
+		if known[f] = s.columns[f].measured; !known[f] {
+			s.columns[f].scale = 1
+		}
+	}
+	for slices.Contains(known, false) {
+		if _, err := s.measure(); err != nil {
+			return err
+		}
+		balance := make([]float64, s.fields)
+		for _, p := range s.patches {
+			for _, r := range p.rows {
+				r.balance(known, balance)
+			}
+		}
+		if floats.Max(balance) == 0 {
+			break
+		}
+		for f, scale := range balance {
+			if scale > 0 {
+				s.columns[f].scale, known[f] = scale, true
+			}
+		}
+	}
+	return nil
+}
+
+// balance raises the scale of each field that is not yet known to the one at
+// which it matches the misfit and the known fields in these rows.
+func (r *rowSet) balance(known []bool, scales []float64) {
+	drive, own := floats.Norm(r.misfit, math.Inf(1)), make([]float64, len(known))
+	for k, slot := range r.law.slots {
+		switch {
+		case slot.Field < 0:
+		case known[slot.Field]:
+			drive += r.sensitivity(k)
+		default:
+			own[slot.Field] += r.sensitivity(k)
+		}
+	}
+	for f, sensitivity := range own {
+		if sensitivity > 0 {
+			scales[f] = max(scales[f], drive/sensitivity)
+		}
+	}
+}
+
+// rescale sets the scale of each field that the samples say too little about to
+// the spread of its solution. It returns the largest factor of change.
+func (s *solve) rescale() float64 {
+	// A field that turns out to be constant keeps a scale that rounding cannot fill.
+	const steepestFall = 1e-3
+	change := 1.0
+	for f := range s.fields {
+		if s.columns[f].measured || s.rounds > 1 {
+			continue
+		}
+		square := 0.0
+		for _, p := range s.patches {
+			for j, c := range s.field(p.series, f) {
+				square += s.share(p.cell) * c * c * s.meanSquares[j]
+			}
+		}
+		factor := max(math.Sqrt(square), steepestFall)
+		s.columns[f].scale *= factor
+		for _, p := range s.patches {
+			floats.Scale(1/factor, s.field(p.series, f))
+		}
+		change = max(change, factor, 1/factor)
+	}
+	return change
+}
+
+// noiseOf returns the standard deviation of one value of a reading.
+func (s *solve) noiseOf(r *reading, column int) float64 {
+	if stated := r.StdOf(column); stated > 0 {
+		return stated
+	}
+	return s.columns[column].noise
+}

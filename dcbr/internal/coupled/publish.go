@@ -1,0 +1,186 @@
+package coupled
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// overlap is how far a tile reaches past its faces, as a share of its width.
+// Neighbours already agree, and a series of high degree extrapolates badly.
+const overlap = 0.002
+
+// A Solution is the result of a solve. It never changes once it is returned.
+type Solution struct {
+	Summary
+	Box    tile.Box
+	Tree   *tile.Tree
+	Params []Estimate // in the order of System.Unknowns
+	Checks []Check
+
+	columns []column
+}
+
+// An Estimate is an unknown coefficient and its standard error.
+type Estimate struct{ Value, Std float64 }
+
+// Noise returns the noise of a column, as given or as estimated.
+func (s *Solution) Noise(column int) float64 { return s.columns[column].noise }
+
+// derivative returns a derivative of a field at the point of the box nearest to
+// x, or that of the field's offset if no tile is there.
+func (s *Solution) derivative(x tile.Point, field int, order taylor.Index) float64 {
+	for a := range x {
+		x[a] = min(max(x[a], s.Box.Lo[a]), s.Box.Hi[a])
+	}
+	if b := gather(s.Tree, x); b.Leader() != nil {
+		return b.Derivative(field, order)
+	}
+	if order.Order() > 0 {
+		return 0
+	}
+	return s.columns[field].offset
+}
+
+func gather(t *tile.Tree, x tile.Point) *tile.Blend {
+	b := new(tile.Blend)
+	b.Reset(x[:])
+	_ = t.Gather(context.Background(), b) // only a lazy tree can fail
+	return b
+}
+
+// publish copies the present state into a Solution.
+func (s *solve) publish(a *assessment) *Solution {
+	out := &Solution{Box: s.box, Checks: a.checks, columns: slices.Clone(s.columns)}
+	inflation := s.calibration(a.checks)
+	square, volume := 0.0, 0.0
+	out.Tree = s.tree(func(p *patch) *tile.Tile {
+		t := s.bareTile(p, slices.Clone(p.series))
+		t.Std, t.StdNodes = a.std[p.number], s.stdNodes
+		for k, c := range s.columns {
+			if t.Limit = append(t.Limit, math.MaxFloat64); k < s.fields {
+				floats.Scale(c.scale, t.Series[k])
+				for i, std := range t.Std[k] {
+					t.Std[k][i] = math.Hypot(inflation*std, c.unresolved())
+				}
+				t.Series[k][0] += c.offset
+				t.Limit[k] = freeStd * c.scale
+			}
+		}
+		s.markFree(t, p)
+		for f, c := range s.columns[:s.fields] {
+			for _, std := range t.Std[f] {
+				if std < t.Limit[f] {
+					square, volume = square+s.share(p.cell)*std*std/(c.scale*c.scale), volume+s.share(p.cell)
+				}
+			}
+		}
+		return t
+	})
+	for k, value := range s.params {
+		std := inflation * a.paramStds[k]
+		if response := math.Abs(s.reach.params[k]); response > freeResponse {
+			std = max(std, response*paramRange*s.paramScales[k])
+		}
+		out.Params = append(out.Params, Estimate{value, std})
+	}
+	out.Summary = Summary{
+		Rounds: s.rounds, Tiles: len(s.patches), Unknowns: len(s.patches)*s.fields*s.basis.Len() + len(s.params),
+		Residual: s.typicalResidual(), HeldOut: s.heldOutError(a.checks), Estimate: math.Sqrt(square / max(volume, math.SmallestNonzeroFloat64)),
+		Steps: s.steps, Inflation: inflation, Bytes: s.posterior.Bytes(),
+	}
+	return out
+}
+
+// freeStd is the standard error, in scales of the field, from which on a value
+// counts as not determined.
+const freeStd = 3
+
+// markFree raises the standard error past its limit wherever a field is free.
+func (s *solve) markFree(t *tile.Tile, p *patch) {
+	if s.reach.responses == nil {
+		return
+	}
+	t.Floating = make([]bool, s.fields)
+	grid := s.grid.in(p.cell)
+	if p.cell.cut {
+		grid = s.gridInside(p, grid)
+	}
+	for f, c := range s.columns[:s.fields] {
+		if c.measured {
+			continue
+		}
+		t.Floating[f] = true
+		for i, x := range grid.at {
+			value, slope := s.free(x, f)
+			if value || slope {
+				t.Std[f][i] = t.Limit[f] / freeResponse
+			}
+			t.Floating[f] = t.Floating[f] && !slope
+		}
+	}
+}
+
+// calibration returns the factor by which the held-out errors exceed what the
+// covariance expects of them.
+func (s *solve) calibration(checks []Check) float64 {
+	if len(checks) < leastReadings {
+		return 1
+	}
+	// Each check needs some factor to lie within two standard deviations.
+	needs := make([]float64, len(checks))
+	for i, c := range checks {
+		noise := cmp.Or(c.noise, s.columns[c.Column].noise)
+		needs[i] = math.Sqrt(max(c.Error*c.Error/4-noise*noise, 0)) / c.spread
+	}
+	return max(quantile(needs, knob("Q", 0.93)), knob("IF", 0.3))
+}
+
+// bareTile returns a tile that views the series of a patch.
+func (s *solve) bareTile(p *patch, series []float64) *tile.Tile {
+	t := &tile.Tile{Box: p.cell.box, Basis: s.basis, Series: slices.Collect(slices.Chunk(series, s.basis.Len()))}
+	if p.walled {
+		region, axes, box, nodes, whole := s.region, s.axes, p.cell.box, p.nodes.at, len(p.cell.patches) == 1
+		t.Covers = func(x tile.Point) bool { return whole && box.Contains(x[:axes]) || sees(region, x[:axes], nodes) }
+	}
+	return t
+}
+
+// tree returns the mesh as a tree of tiles.
+func (s *solve) tree(tileOf func(*patch) *tile.Tile) *tile.Tree {
+	tiles := make([]*tile.Tile, len(s.patches))
+	for i, p := range s.patches {
+		tiles[i] = tileOf(p)
+	}
+	var build func(n *tile.Node, c *cell)
+	build = func(n *tile.Node, c *cell) {
+		if c.low != nil {
+			n.Split(c.axis, c.low.box.Hi[c.axis])
+			build(n.Low, c.low)
+			build(n.High, c.high)
+			return
+		}
+		for _, p := range c.patches {
+			n.Tiles = append(n.Tiles, tiles[p.number])
+		}
+		if c.cut {
+			// A sliver of the domain may have slipped between the cell's nodes.
+			for neighbour := range s.root.leavesMeeting(c.span) {
+				for _, p := range neighbour.patches {
+					if neighbour != c && p.walled {
+						n.Tiles = append(n.Tiles, tiles[p.number])
+					}
+				}
+			}
+		}
+	}
+	t := &tile.Tree{Root: &tile.Node{Box: s.box}, Axes: s.axes, Overlap: overlap}
+	build(t.Root, s.root)
+	return t
+}

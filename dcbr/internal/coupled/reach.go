@@ -1,0 +1,125 @@
+package coupled
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// A reach tells what the rows leave free. The prior makes every problem
+// solvable, so a small standard error alone would not: instead the prior's centre
+// is moved by smooth fields of unit size, and whatever follows is not determined.
+type reach struct {
+	responses []*tile.Tree
+	params    []float64 // the response of each unknown coefficient to its own shift
+}
+
+const (
+	// faintPrior is the weight of the prior in the probe, relative to the rows:
+	// as weak as double precision can tell from none.
+	faintPrior = 1e-6
+	// probes is the number of shifts. The first is a constant, and a free mode is
+	// most unlikely to be orthogonal to all the rest.
+	probes = 4
+	// freeResponse is the response from which on something counts as free.
+	freeResponse = 0.1
+)
+
+// probeReach finds the reach on the present mesh. It spoils the weights and the factor.
+func (s *solve) probeReach(ctx context.Context) error {
+	s.reach = reach{}
+	if len(s.params) == 0 && !slices.ContainsFunc(s.columns[:s.fields], func(c column) bool { return !c.measured }) {
+		return nil
+	}
+	columns := slices.Clone(s.columns)
+	for k := range s.columns {
+		s.columns[k].noise = 0
+	}
+	s.weigh(1)
+	s.columns = columns
+	s.assemble()
+	weights := s.problem.Weights
+	for _, p := range s.patches {
+		for j := range p.prior {
+			weights[j] = math.Pow(faintPrior/p.level, 2) * math.Pow(2, float64(s.basis.Indices[j%s.basis.Len()].Order()))
+		}
+		weights = weights[len(p.prior):]
+	}
+	for k := range s.params {
+		weights[k] = math.Pow(faintPrior/s.patches[0].level, 2) * float64(len(s.patches))
+	}
+	if err := s.posterior.Factor(ctx, &s.problem); err != nil {
+		return err
+	}
+
+	n, size := s.problem.Unknowns(), s.fields*s.basis.Len()
+	rng := rand.New(rand.NewPCG(1, 1))
+	for k := range probes {
+		response := make([]float64, n)
+		if err := s.posterior.Response(response, s.smoothShift(rng, min(2*k, 3))); err != nil {
+			return err
+		}
+		s.reach.responses = append(s.reach.responses, s.tree(func(p *patch) *tile.Tile {
+			return s.bareTile(p, response[p.number*size:][:size])
+		}))
+	}
+	for k := range s.params {
+		shift, response, j := make([]float64, n), make([]float64, n), len(s.patches)*size+k
+		shift[j] = 1
+		if err := s.posterior.Response(response, shift); err != nil {
+			return err
+		}
+		s.reach.params = append(s.reach.params, response[j])
+	}
+	return nil
+}
+
+// smoothShift returns the unknowns of one random polynomial a field, with the
+// given degree over the whole mesh and coefficients of unit size.
+func (s *solve) smoothShift(rng *rand.Rand, degree int) []float64 {
+	shift := make([]float64, s.problem.Unknowns())
+	whole := taylor.NewBasis(s.axes, degree)
+	for f := range s.fields {
+		polynomial := tile.Tile{Box: s.box, Basis: whole, Series: [][]float64{make([]float64, whole.Len())}}
+		for j := range polynomial.Series[0] {
+			polynomial.Series[0][j] = float64(2*rng.IntN(2) - 1)
+		}
+		for _, p := range s.patches {
+			s.interpolate(p.cell, s.field(shift[p.number*len(p.series):], f), func(x tile.Point) float64 {
+				return polynomial.Derivative(&x, 0, taylor.Index{})
+			})
+		}
+	}
+	return shift
+}
+
+// interpolate sets a series to the one that matches a function in a cell.
+func (s *solve) interpolate(c *cell, series []float64, function func(x tile.Point) float64) {
+	for j, m := range s.basis.Indices {
+		var z tile.Point
+		taylor.Node(m, z[:s.axes])
+		series[j] = function(c.box.At(z))
+	}
+	s.basis.Interpolate(series)
+}
+
+// free reports whether a field is free at x, and whether its slope in space is.
+func (s *solve) free(x tile.Point, field int) (value, slope bool) {
+	for _, response := range s.reach.responses {
+		b := gather(response, x)
+		if b.Leader() == nil {
+			continue
+		}
+		value = value || math.Abs(b.Derivative(field, taylor.Index{})) > freeResponse
+		for a := range s.axes {
+			if a != s.time || s.axes == 1 {
+				slope = slope || math.Abs(b.Derivative(field, taylor.Along(a)))*s.box.Width(a)/2 > freeResponse
+			}
+		}
+	}
+	return value, slope
+}

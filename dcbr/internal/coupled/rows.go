@@ -1,0 +1,316 @@
+package coupled
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/internal/kernel"
+	"github.com/dcbr-go/dcbr/pde"
+	"github.com/dcbr-go/dcbr/solver"
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// A law is a function of the fields and coefficients at a point. Equations,
+// conditions, bounds and measurements are all laws.
+type law struct {
+	slots  []pde.Slot
+	eval   func(x, normal, terms, grad []float64) (float64, error)
+	linear bool
+}
+
+func lawOf(e *pde.Equation) *law {
+	eval := func(x, _, terms, grad []float64) (float64, error) { return e.Eval(x, terms, grad) }
+	return &law{e.Slots, eval, e.Linear()}
+}
+
+// derivativeLaw returns the law whose value is a derivative of a field.
+func derivativeLaw(field int, order taylor.Index) *law {
+	return &law{[]pde.Slot{{Field: field, Order: order}}, func(_, _, terms, grad []float64) (float64, error) {
+		grad[0] = 1
+		return terms[0], nil
+	}, true}
+}
+
+// boundLaw returns the law whose value is how far a field is out of bounds.
+func boundLaw(field int, bounds pde.Interval) *law {
+	return &law{[]pde.Slot{{Field: field}}, func(_, _, terms, grad []float64) (float64, error) {
+		excess := terms[0] - min(max(terms[0], bounds.Lo), bounds.Hi)
+		grad[0] = 0
+		if excess != 0 {
+			grad[0] = 1
+		}
+		return excess, nil
+	}, false}
+}
+
+// role says how a set of rows is weighted.
+type role int
+
+const (
+	equationRole role = iota
+	conditionRole
+	sampleRole
+)
+
+// A rowSet asks a law to take given values at some sites in one patch.
+type rowSet struct {
+	role
+	law     *law
+	sites   *sites
+	targets []float64 // nil for zeros
+
+	column   int        // that samples measure
+	readings []*reading // of samples, one a row
+
+	// The rows as last evaluated, in the caller's units. Gradient has one
+	// column a slot, with respect to the series in the cell's own coordinates.
+	misfit   []float64
+	gradient kernel.Matrix
+
+	// The weights stay fixed during a step, so that merits can be compared.
+	magnitude float64 // of a change in the law when the fields change by their scales
+	weights   []float64
+}
+
+func newRowSet(r role, l *law, n *sites) *rowSet {
+	rows := len(n.at)
+	return &rowSet{
+		role: r, law: l, sites: n,
+		misfit: make([]float64, rows), gradient: kernel.NewMatrix(rows, len(l.slots)), weights: make([]float64, rows),
+	}
+}
+
+// evaluate sets the misfit and gradient of r for the given series and coefficients.
+func (s *solve) evaluate(r *rowSet, c *cell, series, params []float64) error {
+	slots := r.law.slots
+	s.terms.Resize(len(r.misfit), len(slots))
+	s.units = s.units[:0]
+	for k, slot := range slots {
+		if slot.Field < 0 {
+			s.units = append(s.units, s.paramScales[slot.Unknown])
+			for i := range r.misfit {
+				s.terms.Row(i)[k] = params[slot.Unknown]
+			}
+			continue
+		}
+		column, offset := &s.columns[slot.Field], 0.0
+		if slot.Order == (taylor.Index{}) {
+			offset = column.offset
+		}
+		unit, table, coefficients := column.scale*c.perUnit(slot.Order), r.sites.Table(slot.Order), s.field(series, slot.Field)
+		s.units = append(s.units, unit)
+		for i := range r.misfit {
+			s.terms.Row(i)[k] = offset + unit*kernel.Dot(coefficients, table.Row(i))
+		}
+	}
+	for i := range r.misfit {
+		var normal []float64
+		if r.sites.normals != nil {
+			normal = r.sites.normals[i]
+		}
+		// The caller's code gets a copy of the point, and may spoil it.
+		s.point = r.sites.at[i]
+		grad := r.gradient.Row(i)
+		value, err := r.law.eval(s.point[:s.axes], normal, s.terms.Row(i), grad)
+		if err != nil {
+			return err
+		}
+		if r.targets != nil {
+			value -= r.targets[i]
+		}
+		r.misfit[i] = value
+		for k, unit := range s.units {
+			grad[k] *= unit
+		}
+	}
+	return nil
+}
+
+// sensitivity returns the root mean square of the gradient for one slot.
+func (r *rowSet) sensitivity(slot int) float64 {
+	sum := 0.0
+	for i := range r.misfit {
+		v := r.gradient.Row(i)[slot]
+		sum += v * v
+	}
+	return math.Sqrt(sum / float64(len(r.misfit)))
+}
+
+// measureMagnitude finds the factor that puts the rows in units of the fields.
+// A derivative counts with the wavenumber of a middling basis function.
+func (s *solve) measureMagnitude(r *rowSet) {
+	r.magnitude = 0
+	for k, slot := range r.law.slots {
+		if slot.Field >= 0 {
+			r.magnitude += r.sensitivity(k) * math.Pow(s.wavenumber, float64(slot.Order.Order()))
+		}
+	}
+}
+
+// square returns the mean square of the misfit, in units of the fields.
+func (r *rowSet) square() float64 {
+	if r.magnitude == 0 {
+		return 0
+	}
+	sum := 0.0
+	for i, misfit := range r.misfit {
+		v := misfit * r.sites.weights[i] / r.magnitude
+		sum += v * v
+	}
+	return sum
+}
+
+// merit returns the weighted sum of squares of the misfit.
+func (r *rowSet) merit() float64 {
+	sum := 0.0
+	for i, misfit := range r.misfit {
+		sum += misfit * r.weights[i] * misfit * r.weights[i]
+	}
+	return sum
+}
+
+// groupsOf lists the groups of unknowns that a law touches in a patch.
+func (s *solve) groupsOf(l *law, p *patch) []int {
+	var groups []int
+	for _, slot := range l.slots {
+		groups = append(groups, s.group(p, slot.Field))
+	}
+	slices.Sort(groups)
+	return slices.Compact(groups)
+}
+
+// group returns the group of a field in a patch, or, for field −1, that of the
+// unknown coefficients. The faces' groups follow it.
+func (s *solve) group(p *patch, field int) int {
+	if field < 0 {
+		return len(s.patches) * s.fields
+	}
+	return p.number*s.fields + field
+}
+
+// addJacobian adds the weighted derivatives of r to dst, whose columns are the groups.
+func (s *solve) addJacobian(dst solver.Matrix, r *rowSet, p *patch, groups []int, weights []float64) {
+	for k, slot := range r.law.slots {
+		start := s.basis.Len() * slices.Index(groups, s.group(p, slot.Field))
+		if slot.Field < 0 {
+			for i, w := range weights {
+				dst.Row(i)[start+slot.Unknown] += w * r.gradient.Row(i)[k]
+			}
+			continue
+		}
+		table := r.sites.Table(slot.Order)
+		for i, w := range weights {
+			kernel.Axpy(w*r.gradient.Row(i)[k], table.Row(i), dst.Row(i)[start:])
+		}
+	}
+}
+
+// emit adds the linearised rows of r to the problem for the step.
+func (s *solve) emit(r *rowSet, p *patch) {
+	if floats.Norm(r.weights, math.Inf(1)) == 0 {
+		return
+	}
+	groups := s.groupsOf(r.law, p)
+	block := s.problem.Residuals.AddBlock(len(r.misfit), groups...)
+	s.addJacobian(block.Matrix, r, p, groups, r.weights)
+	for i, w := range r.weights {
+		block.RHS[i] = -w * r.misfit[i]
+	}
+}
+
+// furnish gives a patch all its rows.
+func (s *solve) furnish(p *patch) {
+	for _, l := range s.equations {
+		p.rows = append(p.rows, newRowSet(equationRole, l, p.nodes))
+	}
+	for _, b := range s.conditions {
+		if n := s.boundarySites(p, b); len(n.at) > 0 {
+			l := &law{b.Slots, b.Eval, b.Linear()}
+			p.rows = append(p.rows, newRowSet(conditionRole, l, n))
+		}
+	}
+	if s.Before != nil && p.cell.span.Lo[s.time] == 0 {
+		s.furnishInflow(p)
+	}
+	for column := range s.columns {
+		n := s.newSites()
+		var readings []*reading
+		var targets []float64
+		for _, r := range p.readings {
+			if v := r.Values[column]; !math.IsNaN(v) {
+				n.add(p.cell, tile.PointOf(r.At), 1)
+				readings, targets = append(readings, r), append(targets, v)
+			}
+		}
+		if len(readings) > 0 {
+			r := newRowSet(sampleRole, s.columns[column].law, n)
+			r.column, r.readings, r.targets = column, readings, targets
+			p.rows = append(p.rows, r)
+		}
+	}
+}
+
+// boundarySites returns the nodes of a condition that belong to a patch.
+func (s *solve) boundarySites(p *patch, b *pde.Boundary) *sites {
+	c, n := p.cell, s.newSites()
+	count := s.basis.Degree + 2
+	if c.cut && s.axes == 2 {
+		count *= 2
+	}
+	for _, node := range b.Nodes(c.box.Lo[:s.axes], c.box.Hi[:s.axes], count) {
+		x := tile.PointOf(node.At)
+		if !c.facesAway(x, node.Normal) && (len(c.patches) == 1 || s.patchAt(c, x) == p) {
+			n.add(c, x, math.Pow(float64(count), float64(1-s.axes)/2))
+			n.normals = append(n.normals, node.Normal)
+		}
+	}
+	return n
+}
+
+// facesAway reports whether a boundary point lies on a face of the cell with the
+// domain on the other side, so that it belongs to the neighbour.
+func (c *cell) facesAway(x tile.Point, outward []float64) bool {
+	const onFace = 1 - 1e-9
+	z := c.own(x)
+	for a, n := range outward {
+		if z[a]*n < -onFace {
+			return true
+		}
+	}
+	return false
+}
+
+// furnishInflow ties the start of a patch to the end of the solution before it.
+func (s *solve) furnishInflow(p *patch) {
+	n := s.newSites()
+	for i, z := range s.onFace.Z {
+		x := p.cell.box.At(insertAxis(z, s.time, -1))
+		if !p.cell.cut || s.region.Contains(x[:s.axes]) && s.patchAt(p.cell, x) == p {
+			n.add(p.cell, x, s.onFace.weights[i])
+		}
+	}
+	if len(n.at) == 0 {
+		return
+	}
+	for f := range s.fields {
+		for k := range s.orders[f][s.time] {
+			var order taylor.Index
+			order[s.time] = k
+			r := newRowSet(conditionRole, derivativeLaw(f, order), n)
+			for _, x := range n.at {
+				r.targets = append(r.targets, s.Before.derivative(x, f, order))
+			}
+			p.rows = append(p.rows, r)
+		}
+	}
+}
+
+// insertAxis turns a point of a face into a point of the cell.
+func insertAxis(z tile.Point, axis int, at float64) tile.Point {
+	copy(z[axis+1:], z[axis:])
+	z[axis] = at
+	return z
+}

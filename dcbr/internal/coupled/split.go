@@ -1,0 +1,161 @@
+package coupled
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dcbr-go/dcbr/internal/kernel"
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+var (
+	// markedRange is how far below the worst patch another may be and still be split.
+	markedRange = knob("MR", 20)
+	// markedShare limits the share of the patches that one round splits.
+	markedShare = knob("MS", 0.35)
+	// splitGain is the least by which halving is expected to cut a residual.
+	splitGain = knob("SG", 4)
+)
+
+// urgency ranks the patches for splitting. A small patch matters less than a
+// large one with the same residual, or a singular corner would draw every split;
+// but not in proportion, since its error spreads to its neighbours.
+func (s *solve) urgency(p *patch) float64 {
+	return min(p.residual, knob("TL", 30)*s.tail(p)) * math.Pow(s.share(p.cell), knob("AL", 0.25))
+}
+
+// split halves the worst cells, adding no more than the given number, and
+// reports whether there were any.
+func (s *solve) split(room int) bool {
+	ranked := slices.Clone(s.patches)
+	slices.SortStableFunc(ranked, func(p, q *patch) int { return cmp.Compare(s.urgency(q), s.urgency(p)) })
+	const leastMarked = 8 // a small mesh is cheap, so it may grow faster
+	last := min(max(int(markedShare*float64(len(ranked))), leastMarked), len(ranked)) - 1
+	// The margin keeps mirror images together, whatever the rounding.
+	threshold := 0.99 * max(s.urgency(ranked[0])/markedRange, s.urgency(ranked[last]))
+	done := false
+	for _, p := range ranked {
+		if s.urgency(p) < threshold || room <= 0 {
+			break
+		}
+		if axes := s.roughAxes(p); p.cell.low == nil && len(axes) > 0 {
+			s.divide(p.cell, axes)
+			room, done = room-(1<<len(axes)-1), true
+		}
+	}
+	s.number()
+	return done
+}
+
+// resolved reports whether the series have converged well past the residual,
+// which a split then cannot lower.
+func (s *solve) resolved() bool {
+	tails, residuals := 0.0, 0.0
+	for _, p := range s.patches {
+		tails, residuals = max(tails, s.tail(p)), max(residuals, p.residual)
+	}
+	return tails < max(knob("RV", 0.03)*residuals, knob("RT", 0.1)*s.Tolerance)
+}
+
+// tail returns the root mean square of the two highest degrees of a patch's series.
+func (s *solve) tail(p *patch) float64 {
+	sum := 0.0
+	for j, c := range p.series {
+		if j %= s.basis.Len(); s.basis.Indices[j].Order() >= s.basis.Degree-1 {
+			sum += c * c * s.meanSquares[j]
+		}
+	}
+	return math.Sqrt(sum)
+}
+
+// roughAxes returns the axes along which a patch's highest terms are largest.
+func (s *solve) roughAxes(p *patch) (axes []int) {
+	var roughness [taylor.MaxAxes]float64
+	for j, c := range p.series {
+		m := s.basis.Indices[j%s.basis.Len()]
+		if m.Order() < s.basis.Degree-1 {
+			continue
+		}
+		for a := range s.axes {
+			if p.cell.divisible(a) {
+				roughness[a] += c*c*float64(m[a])*float64(m[a]) + math.SmallestNonzeroFloat64
+			}
+		}
+	}
+	roughest := floats.Max(roughness[:])
+	for a, r := range roughness {
+		if r > knob("AX", 0.999)*roughest {
+			axes = append(axes, a)
+		}
+	}
+	return axes
+}
+
+// divide halves a leaf across some axes. The new patches carry on the old series.
+func (s *solve) divide(c *cell, axes []int) {
+	parent := *c
+	for _, a := range axes {
+		s.halve(c, a)
+	}
+	for leaf := range c.leaves() {
+		s.survey(leaf)
+		restriction := s.restriction(parent.part(leaf.span))
+		for _, p := range leaf.patches {
+			s.allot(p)
+			from := s.patchAt(&parent, p.nodes.at[0])
+			if from == nil {
+				from = parent.patches[0]
+			}
+			s.inherit(p, from, restriction)
+		}
+	}
+	for _, p := range parent.patches {
+		s.deal(c, p.readings)
+	}
+}
+
+func (s *solve) restriction(part taylor.Part) kernel.Matrix {
+	if _, known := s.restrictions[part]; !known {
+		s.restrictions[part] = s.basis.Restriction(part)
+	}
+	return s.restrictions[part]
+}
+
+func (s *solve) inherit(p, from *patch, restriction kernel.Matrix) {
+	p.residual = from.residual / splitGain
+	for f := range s.fields {
+		series, variance := s.field(from.series, f), s.field(from.variance, f)
+		for j := range restriction.Rows {
+			s.field(p.series, f)[j] = kernel.Dot(restriction.Row(j), series)
+			for k, v := range restriction.Row(j) {
+				s.field(p.variance, f)[j] += v * v * variance[k]
+			}
+		}
+	}
+}
+
+// allot gives a new patch zero series, and the prior that knows nothing.
+func (s *solve) allot(p *patch) {
+	n := s.fields * s.basis.Len()
+	p.series, p.variance, p.prior = make([]float64, n), make([]float64, n), make([]float64, n)
+	for f := range s.fields {
+		s.firstPrior(s.field(p.prior, f))
+	}
+}
+
+// number lists the patches and faces after the mesh has changed.
+func (s *solve) number() {
+	s.patches = s.patches[:0]
+	for c := range s.root.leaves() {
+		for _, p := range c.patches {
+			if p.number = len(s.patches); p.rows == nil {
+				s.furnish(p)
+			}
+			s.patches = append(s.patches, p)
+		}
+	}
+	s.findFaces()
+}

@@ -1,0 +1,232 @@
+package coupled
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dcbr-go/dcbr/solver"
+)
+
+var (
+	// conditionWeight makes a condition hold more tightly than the equations.
+	conditionWeight = knob("CW", 3)
+	// sampleSlack is the error that the tiles' own inexactness gives a sample,
+	// relative to the error of a row of the equations.
+	sampleSlack = knob("SS", 10)
+)
+
+const (
+	// paramRange is how far an unknown coefficient may move in one step,
+	// relative to its size. It keeps the step finite and biases nothing.
+	paramRange = 1e3
+	// faithfulModel is the excess of the merit over its prediction below which
+	// a second linearisation would change little.
+	faithfulModel = 1.3
+)
+
+// gaussNewton minimises the weighted squares of all rows on the present mesh.
+type gaussNewton struct {
+	*solve
+	trust float64 // scales the weights of the equations
+
+	step, centre []float64
+	trial        [][]float64 // the series of each patch, part of a step ahead
+	trialParams  []float64
+
+	predicted, reached float64 // merits of the last step
+	settled            bool
+}
+
+// descend takes up to the given number of steps. Stopping early is no failure:
+// the next round starts from wherever this one got to.
+func (s *solve) descend(ctx context.Context, trust float64, steps int) error {
+	g := &gaussNewton{solve: s, trust: trust}
+	_, err := solver.Iterate(ctx, g, solver.OuterOptions{MaxIterations: steps, MeritTolerance: knob("MT", 0.2)})
+	if errors.Is(err, solver.ErrNotConverged) && g.predicted > 0 {
+		return nil
+	}
+	return err
+}
+
+// Step implements [solver.Stepper].
+func (g *gaussNewton) Step(ctx context.Context) (solver.Step, error) {
+	if g.settled {
+		clear(g.step)
+		return solver.Step{Merit: g.reached, Predicted: g.reached}, nil
+	}
+	if _, err := g.measure(); err != nil {
+		return solver.Step{}, err
+	}
+	g.weigh(g.trust)
+	if err := g.factor(ctx); err != nil {
+		return solver.Step{}, err
+	}
+	n := g.problem.Unknowns()
+	g.step, g.centre = slices.Grow(g.step[:0], n)[:n], g.centre[:0]
+	for _, p := range g.patches {
+		g.centre = append(g.centre, p.series...)
+	}
+	floats.Scale(-1, g.centre)
+	g.centre = append(g.centre, make([]float64, n-len(g.centre))...)
+	var err error
+	if g.predicted, err = g.posterior.Mean(g.step, g.centre); err != nil {
+		return solver.Step{}, err
+	}
+	step := solver.Step{Merit: g.merit(func(p *patch) []float64 { return p.series }), Predicted: g.predicted}
+	if !g.linear {
+		step.Size = math.Inf(1) // the merit decides
+	}
+	g.steps++
+	return step, nil
+}
+
+// Merit implements [solver.Stepper].
+func (g *gaussNewton) Merit(fraction float64) (float64, error) {
+	g.advance(fraction)
+	for _, p := range g.patches {
+		for _, r := range p.rows {
+			if err := g.evaluate(r, p.cell, g.trial[p.number], g.trialParams); err != nil {
+				return 0, err
+			}
+		}
+	}
+	g.reached = g.merit(func(p *patch) []float64 { return g.trial[p.number] })
+	return g.reached, nil
+}
+
+// Accept implements [solver.Stepper].
+func (g *gaussNewton) Accept(fraction float64) {
+	g.advance(fraction)
+	for _, p := range g.patches {
+		copy(p.series, g.trial[p.number])
+	}
+	copy(g.params, g.trialParams)
+	g.settled = fraction == 1 && g.reached < faithfulModel*g.predicted && len(g.params) == 0
+}
+
+// advance sets the trial state to the present one plus a fraction of the step.
+func (g *gaussNewton) advance(fraction float64) {
+	if g.trial == nil {
+		g.trialParams = slices.Clone(g.params)
+		for _, p := range g.patches {
+			g.trial = append(g.trial, slices.Clone(p.series))
+		}
+	}
+	step := g.step
+	for i, p := range g.patches {
+		floats.AddScaledTo(g.trial[i], p.series, fraction, step[:len(p.series)])
+		step = step[len(p.series):]
+	}
+	for k, v := range g.params {
+		g.trialParams[k] = v + fraction*step[k]*g.paramScales[k]
+	}
+}
+
+// merit returns the weighted squares of the rows as last evaluated, of the jumps
+// and of the prior.
+func (s *solve) merit(seriesOf func(*patch) []float64) float64 {
+	sum := 0.0
+	for _, p := range s.patches {
+		for _, r := range p.rows {
+			sum += r.merit()
+		}
+		for j, c := range seriesOf(p) {
+			sum += p.prior[j] * c * c
+		}
+	}
+	for _, f := range s.faces {
+		sum += s.measureJumps(f, seriesOf) * f.weight() * f.weight()
+	}
+	return sum
+}
+
+// measure evaluates all rows and jumps at the present state, and returns the
+// squared residual of each patch.
+func (s *solve) measure() ([]float64, error) {
+	for k, u := range s.unknowns {
+		if s.paramScales[k] = max(math.Abs(s.params[k]), math.Abs(u.Guess)); s.paramScales[k] == 0 {
+			s.paramScales[k] = 1
+		}
+	}
+	squares := make([]float64, len(s.patches))
+	for i, p := range s.patches {
+		for _, r := range p.rows {
+			if err := s.evaluate(r, p.cell, p.series, s.params); err != nil {
+				return nil, err
+			}
+			if s.measureMagnitude(r); r.role != sampleRole {
+				squares[i] += r.square()
+			}
+		}
+	}
+	for _, f := range s.faces {
+		square := s.measureJumps(f, func(p *patch) []float64 { return p.series })
+		for _, side := range f.sides {
+			squares[side.patch.number] += square / 2
+		}
+	}
+	return squares, nil
+}
+
+// weigh sets the weight of every row to one over the error expected in it.
+func (s *solve) weigh(trust float64) {
+	for _, p := range s.patches {
+		for _, r := range p.rows {
+			tolerance := p.level * r.magnitude
+			switch {
+			case tolerance == 0:
+				clear(r.weights)
+			case r.role == equationRole:
+				floats.ScaleTo(r.weights, trust/tolerance, r.sites.weights)
+			case r.role == conditionRole:
+				floats.ScaleTo(r.weights, conditionWeight/tolerance, r.sites.weights)
+			default:
+				for i, reading := range r.readings {
+					r.weights[i] = 1 / math.Hypot(s.noiseOf(reading, r.column), sampleSlack*tolerance)
+				}
+			}
+		}
+	}
+}
+
+// assemble states the least-squares problem for a step from the present state.
+func (s *solve) assemble() {
+	sizes := slices.Repeat([]int{s.basis.Len()}, len(s.patches)*s.fields)
+	stages := make([]int, len(sizes))
+	if len(s.params) > 0 {
+		sizes, stages = append(sizes, len(s.params)), append(stages, lastStage)
+	}
+	group := len(sizes)
+	for _, f := range s.faces {
+		for _, jumps := range f.jumps {
+			sizes, stages = append(sizes, len(jumps)), append(stages, f.stage)
+		}
+	}
+	s.problem.Reset(sizes...)
+	s.posterior.Stages = stages
+	weights := s.problem.Weights
+	for _, p := range s.patches {
+		weights = weights[copy(weights, p.prior):]
+		for _, r := range p.rows {
+			s.emit(r, p)
+		}
+	}
+	for k := range s.params {
+		weights[k] = 1 / (paramRange * paramRange)
+	}
+	for _, f := range s.faces {
+		for field := range s.fields {
+			s.emitFace(f, field, group)
+			group++
+		}
+	}
+}
+
+func (s *solve) factor(ctx context.Context) error {
+	s.assemble()
+	return s.posterior.Factor(ctx, &s.problem)
+}
