@@ -45,6 +45,7 @@ type version struct {
 	late  int     // samples that arrived after they were forgotten
 
 	unknowns []float64 // the estimates of the unknown coefficients, or nil
+	refined  refinement
 }
 
 // New returns a model of a system, with no samples.
@@ -72,7 +73,9 @@ func New(sys *pde.System, options Options) (*Model, error) {
 			return nil, fromPairwise(err)
 		}
 	}
-	m.current.Store(&version{local: local.New(sys, options.Noise, options.CacheBytes), cut: math.Inf(-1)})
+	first := &version{local: local.New(sys, options.Noise, options.CacheBytes), cut: math.Inf(-1)}
+	m.noteNew(first)
+	m.current.Store(first)
 	return m, nil
 }
 

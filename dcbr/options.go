@@ -57,7 +57,8 @@ type Options struct {
 	Neighbors int
 	Rho       float64
 
-	// Tolerance is the relative error that Refine aims for.
+	// Tolerance is the relative error that Refine aims for. The default is 1e-12
+	// on one axis, 1e-8 on two, 1e-7 on three and 1e-5 on four.
 	Tolerance float64
 
 	// Progress, unless nil, hears how far a long call has come. It is never called
@@ -69,7 +70,7 @@ type Options struct {
 
 	// CacheBytes bounds the memory of Local's tiles. The default is 256 MiB.
 	CacheBytes int
-	// RefineBytes bounds the memory that Refine works in.
+	// RefineBytes bounds the memory of Refine's factor. The default is 256 MiB.
 	RefineBytes int
 }
 

@@ -48,6 +48,9 @@ func (m *Model) predict(ctx context.Context, v *version, p *Prediction, query []
 	p.schema, p.pairwise = nil, nil
 	p.blend.Reset(query)
 	if err = m.checkPoint(query); err == nil {
+		v, err = m.refinedIfDue(ctx, v)
+	}
+	if err == nil {
 		err = m.evaluate(ctx, v, p)
 	}
 	if err != nil {
@@ -66,13 +69,13 @@ func (m *Model) evaluate(ctx context.Context, v *version, p *Prediction) error {
 	if m.forgotten(v, x) {
 		return fmt.Errorf("%w: %v is before %s = %v, and forgotten", ErrOutOfReach, slices.Clone(x), m.axes[m.time], v.cut)
 	}
-	if v.local.Samples().Blank() {
+	if v.empty() {
 		return ErrEmpty
 	}
 	if m.pairwise != nil {
 		return m.evaluatePairwise(ctx, v, p)
 	}
-	if err := v.local.Gather(ctx, &p.blend); err != nil {
+	if err := v.gather(ctx, &p.blend); err != nil {
 		return err
 	}
 	if len(p.blend.Parts()) == 0 {

@@ -61,6 +61,7 @@ func (m *Model) Add(samples ...Sample) error {
 		}
 		// A replay leaves the count, and with it the scales, as they were.
 		v.local = v.local.With(set, set.Len()-v.local.Samples().Len())
+		m.noteAdded(v, samples)
 		return nil
 	})
 }
@@ -177,6 +178,7 @@ func (m *Model) Remove(match func(Sample) bool) (removed int, err error) {
 			return found
 		})
 		v.local = v.local.Refit(set)
+		m.noteRemoved(v)
 		return nil
 	})
 	return removed, err

@@ -18,6 +18,7 @@ func (m *Model) Forget(before float64) (dropped int, err error) {
 		if before > v.cut {
 			dropped = m.countBefore(v, before) - m.countBefore(v, v.cut)
 			v.local, v.cut = v.local.Forget(before), before
+			m.noteForgotten(v)
 		}
 		return nil
 	})
@@ -42,6 +43,7 @@ func (m *Model) Invalidate(from float64) error {
 	}
 	return m.update(func(v *version) error {
 		v.local = v.local.Invalidate(from)
+		m.noteInvalidated(v, from)
 		return nil
 	})
 }

@@ -48,7 +48,9 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 			s.best = latest
 		}
 		if s.Progress != nil {
-			s.Progress(latest.Summary)
+			if err := s.Progress(s.rounds, 60); err != nil {
+				return Cancelled, err
+			}
 		}
 		if latest.Estimate <= s.Tolerance {
 			s.best = latest

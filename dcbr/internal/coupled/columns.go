@@ -1,6 +1,7 @@
 package coupled
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -173,9 +174,6 @@ func (s *solve) rescale() float64 {
 }
 
 // noiseOf returns the standard deviation of one value of a reading.
-func (s *solve) noiseOf(r *reading, column int) float64 {
-	if stated := r.StdOf(column); stated > 0 {
-		return stated
-	}
-	return s.columns[column].noise
+func (c *column) noiseOf(r *reading, column int) float64 {
+	return cmp.Or(r.StdOf(column), c.noise)
 }

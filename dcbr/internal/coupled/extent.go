@@ -19,7 +19,7 @@ func Extent(sys *pde.System, samples *sample.Set) tile.Box {
 			bounds := region.Bounds()
 			box.Lo[a], box.Hi[a] = bounds.Lo[a], bounds.Hi[a]
 		}
-		if samples.Len() == 0 {
+		if samples.Blank() {
 			continue
 		}
 		bounds := samples.Bounds()

@@ -17,14 +17,14 @@ import (
 // ErrNoExtent reports that the samples and the domain enclose nothing to solve on.
 var ErrNoExtent = errors.New("the samples and the domain enclose no volume")
 
-// A Problem is what to solve. Only System and Box are required.
+// A Problem is what to solve. System and Samples are required.
 type Problem struct {
 	System  *pde.System
-	Box     tile.Box // finite; see [Extent]
 	Samples *sample.Set
+	From    float64 // the time before which no answer is wanted, or −Inf
 
 	// Noise is, for each column, the standard deviation of a reading that states
-	// none. Zero means estimate it, and a negative number that there is none.
+	// none. Zero means estimate it.
 	Noise []float64
 	// Distrusted, unless nil, says which samples to leave out.
 	Distrusted func(sample.Reading) bool
@@ -37,8 +37,8 @@ type Problem struct {
 	// Before is a solution that ends where Box starts in time. The new one continues it.
 	Before *Solution
 
-	// Progress, unless nil, is told of each round.
-	Progress func(Summary)
+	// Progress, unless nil, is told of each round. An error from it ends the solve.
+	Progress func(done, total int) error
 }
 
 // Stop is the reason that a solve ended.
@@ -139,7 +139,7 @@ func newSolve(problem Problem) (*solve, error) {
 	sys := problem.System
 	axes := len(sys.Axes())
 	s := &solve{
-		Problem: problem, frame: frame{box: problem.Box, axes: axes}, plan: plans[axes-1],
+		Problem: problem, frame: frame{box: Extent(sys, problem.Samples), axes: axes}, plan: plans[axes-1],
 		region: sys.Region(), time: sys.TimeAxis(), fields: len(sys.Fields()), unknowns: sys.Unknowns(),
 		traces: map[traceKey]*trace{}, restrictions: map[taylor.Part]kernel.Matrix{},
 	}

@@ -25,10 +25,25 @@ type Solution struct {
 	Checks []Check
 
 	columns []column
+	end     float64
 }
 
 // An Estimate is an unknown coefficient and its standard error.
 type Estimate struct{ Value, Std float64 }
+
+// Values returns the values of the unknown coefficients.
+func (s *Solution) Values() (values []float64) {
+	for _, p := range s.Params {
+		values = append(values, p.Value)
+	}
+	return values
+}
+
+// End returns the last time that s covers.
+func (s *Solution) End() float64 { return s.end }
+
+// Gather adds to b the tiles that reach b.At.
+func (s *Solution) Gather(ctx context.Context, b *tile.Blend) error { return s.Tree.Gather(ctx, b) }
 
 // Noise returns the noise of a column, as given or as estimated.
 func (s *Solution) Noise(column int) float64 { return s.columns[column].noise }
@@ -58,6 +73,9 @@ func gather(t *tile.Tree, x tile.Point) *tile.Blend {
 // publish copies the present state into a Solution.
 func (s *solve) publish(a *assessment) *Solution {
 	out := &Solution{Box: s.box, Checks: a.checks, columns: slices.Clone(s.columns)}
+	if s.time >= 0 {
+		out.end = s.box.Hi[s.time]
+	}
 	inflation := s.calibration(a.checks)
 	square, volume := 0.0, 0.0
 	out.Tree = s.tree(func(p *patch) *tile.Tile {

@@ -186,7 +186,7 @@ func (s *solve) weigh(trust float64) {
 				floats.ScaleTo(r.weights, conditionWeight/tolerance, r.sites.weights)
 			default:
 				for i, reading := range r.readings {
-					r.weights[i] = 1 / math.Hypot(s.noiseOf(reading, r.column), sampleSlack*tolerance)
+					r.weights[i] = 1 / math.Hypot(s.columns[r.column].noiseOf(reading, r.column), sampleSlack*tolerance)
 				}
 			}
 		}

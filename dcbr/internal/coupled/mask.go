@@ -1,0 +1,121 @@
+package coupled
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// A Mask says where a Solution gives way to another method. It marks nodes of a
+// regular grid, and is smooth between them. The nil Mask marks none. A Mask never
+// changes once it is returned.
+type Mask struct {
+	box        tile.Box
+	axes, side int
+	marked     []bool // the last axis varies fastest
+}
+
+// maskSides is the number of nodes an axis, by the number of axes.
+var maskSides = [taylor.MaxAxes]int{129, 33, 17, 9}
+
+func newMask(box tile.Box, axes int) *Mask {
+	side := maskSides[axes-1]
+	return &Mask{box: box, axes: axes, side: side, marked: make([]bool, int(math.Pow(float64(side), float64(axes))))}
+}
+
+// position returns a coordinate in steps of the grid.
+func (m *Mask) position(x *tile.Point, axis int) float64 {
+	return min(max((x[axis]-m.box.Lo[axis])/m.box.Width(axis), 0), 1) * float64(m.side-1)
+}
+
+// Share returns how much of the say at x goes to the other method.
+func (m *Mask) Share(x *tile.Point) float64 {
+	if m == nil {
+		return 0
+	}
+	return m.interpolate(x, 0, 0)
+}
+
+// interpolate runs over the axes from the given one on; node holds those before it.
+func (m *Mask) interpolate(x *tile.Point, axis, node int) float64 {
+	if axis == m.axes {
+		if m.marked[node] {
+			return 1
+		}
+		return 0
+	}
+	position := m.position(x, axis)
+	below := min(int(position), m.side-2)
+	low, high := m.interpolate(x, axis+1, node*m.side+below), m.interpolate(x, axis+1, node*m.side+below+1)
+	s := position - float64(below)
+	return low + (high-low)*s*s*(3-2*s)
+}
+
+// mark marks the nodes within a number of steps of the grid's cell that holds x.
+func (m *Mask) mark(x *tile.Point, steps, axis, node int) {
+	if axis == m.axes {
+		m.marked[node] = true
+		return
+	}
+	below := int(m.position(x, axis))
+	for k := max(below-steps, 0); k <= min(below+1+steps, m.side-1); k++ {
+		m.mark(x, steps, axis+1, node*m.side+k)
+	}
+}
+
+// Around returns m with the surroundings marked of those readings that are news to
+// the solution: it was not solved from them, and does not predict them.
+func (m *Mask) Around(s *Solution, readings []sample.Reading, solved *sample.Set) *Mask {
+	// A sample has a say about as far as its nearest few neighbours.
+	const neighbours = 1.5
+	next, axes := m, s.Tree.Axes
+	for _, r := range readings {
+		if !s.Box.Contains(r.At) || s.predicts(&r) || holds(solved, &r) {
+			continue
+		}
+		if next == m {
+			if next = newMask(s.Box, axes); m != nil {
+				copy(next.marked, m.marked)
+			}
+		}
+		x, spacing := tile.PointOf(r.At), math.Pow(float64(solved.Len()+1), -1/float64(axes))
+		next.mark(&x, int(math.Ceil(neighbours*spacing*float64(next.side-1))), 0, 0)
+	}
+	return next
+}
+
+// holds reports whether a set has the very same reading.
+func holds(set *sample.Set, r *sample.Reading) bool {
+	x := tile.PointOf(r.At)
+	for held := range set.In(tile.Box{Lo: x, Hi: x}) {
+		if held.Source == r.Source && slices.Compare(held.Values[:len(r.Values)], r.Values) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// predicts reports whether a reading is within its noise of the solution, or so
+// near that another method would do no better around it.
+func (s *Solution) predicts(r *sample.Reading) bool {
+	const sigmas, negligible = 4, 1e-5
+	b := gather(s.Tree, tile.PointOf(r.At))
+	if b.Leader() == nil {
+		return false
+	}
+	values, std := make([]float64, len(b.Leader().Series)), make([]float64, len(s.columns))
+	b.Evaluate(values, std)
+	for k, v := range r.Values {
+		if math.IsNaN(v) {
+			continue
+		}
+		if c := &s.columns[k]; k >= len(values) || math.IsInf(std[k], 1) ||
+			math.Abs(v-values[k]) > sigmas*c.noiseOf(r, k)+negligible*c.scale {
+			return false
+		}
+	}
+	return true
+}

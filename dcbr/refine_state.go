@@ -1,0 +1,192 @@
+package dcbr
+
+import (
+	"context"
+	"errors"
+	"math"
+	"sync/atomic"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/coupled"
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/pde"
+)
+
+// A refinement is the part of a version that Refine owns.
+type refinement struct {
+	solution *coupled.Solution // nil unless one is in force
+	mask     *coupled.Mask     // where Local answers all the same
+	solved   *sample.Set       // the samples behind the solution
+
+	warm   *coupled.Solution // the last solution, in force or not
+	params []coupled.Estimate
+
+	due   bool // a prediction must refine first
+	epoch *epoch
+}
+
+// An epoch lasts from one change of the model to the next. Epochs link forward, so
+// that a Refine can apply to its result the changes that it missed, and are
+// collected once no call looks at them.
+type epoch struct {
+	next   *epoch // guarded by Model.updating, as is change
+	change func(*refinement)
+
+	// The outcome of the Refine that predictions start by themselves.
+	turn    chan struct{}
+	outcome atomic.Pointer[outcome]
+}
+
+type outcome struct {
+	version *version
+	err     error
+}
+
+// record applies a change to what Refine has made, and starts a new epoch. It must
+// be the last step of an update, and one that cannot fail.
+func (m *Model) record(v *version, change func(*refinement)) {
+	r, next := &v.refined, &epoch{turn: make(chan struct{}, 1)}
+	change(r)
+	if r.epoch != nil {
+		r.epoch.next, r.epoch.change = next, change
+	}
+	r.epoch = next
+	if v.local.Samples().Blank() {
+		r.due = m.hasConditions() && r.solution == nil
+	} else {
+		r.due = v.unknowns == nil && len(m.system.Unknowns()) > 0
+	}
+	r.due = r.due && m.pairwise == nil
+}
+
+// noteNew prepares the first version of a model.
+func (m *Model) noteNew(v *version) { m.record(v, func(*refinement) {}) }
+
+// noteAdded hands back to Local the surroundings of new samples that the solution
+// does not already predict.
+func (m *Model) noteAdded(v *version, samples []Sample) {
+	var kept []sample.Reading
+	for _, s := range samples {
+		kept = append(kept, sample.Reading(export(sample.Reading(s))))
+	}
+	m.record(v, func(r *refinement) {
+		if r.solution != nil {
+			r.mask = r.mask.Around(r.solution, kept, r.solved)
+		}
+	})
+}
+
+// noteRemoved drops the solution, since every sample has a say in all of it.
+func (m *Model) noteRemoved(v *version) { m.record(v, (*refinement).drop) }
+
+// noteForgotten drops a solution that lies wholly before the cut.
+func (m *Model) noteForgotten(v *version) {
+	cut := v.cut
+	m.record(v, func(r *refinement) {
+		if r.solution != nil && r.solution.End() < cut {
+			r.drop()
+		}
+	})
+}
+
+// noteInvalidated drops a solution that used the equations at or after a time.
+func (m *Model) noteInvalidated(v *version, from float64) {
+	m.record(v, func(r *refinement) {
+		if r.solution != nil && (m.time < 0 || from <= r.solution.End()) {
+			r.drop()
+		}
+	})
+}
+
+func (r *refinement) drop() { r.solution, r.mask, r.solved = nil, nil, nil }
+
+// adopt puts in force the solution of a version, which is v or an earlier one.
+func (v *version) adopt(solution *coupled.Solution, of *version, mask *coupled.Mask) {
+	r := &v.refined
+	r.solution, r.mask, r.solved = solution, mask, of.local.Samples()
+	r.warm, r.params, r.due = solution, solution.Params, false
+	if len(solution.Params) > 0 {
+		v.unknowns = solution.Values()
+		v.local = v.local.WithUnknowns(v.unknowns)
+	}
+}
+
+// publish puts in force the solution of a version, with the changes since then.
+func (m *Model) publish(of *version, solution *coupled.Solution, mask *coupled.Mask) error {
+	return m.update(func(v *version) error {
+		v.adopt(solution, of, mask)
+		for e := of.refined.epoch; e.next != nil; e = e.next {
+			e.change(&v.refined)
+		}
+		m.record(v, func(*refinement) {})
+		return nil
+	})
+}
+
+// refinedIfDue returns the version to answer from: v, or v refined if it can give
+// no answer otherwise.
+func (m *Model) refinedIfDue(ctx context.Context, v *version) (*version, error) {
+	if !v.refined.due {
+		return v, nil
+	}
+	return m.refineOnce(ctx, v)
+}
+
+// refineOnce lets one of the predictions from a version refine it, and the others
+// wait. It reports no progress, since the callback might predict.
+func (m *Model) refineOnce(ctx context.Context, v *version) (*version, error) {
+	e := v.refined.epoch
+	if o := e.outcome.Load(); o != nil {
+		return o.version, o.err
+	}
+	select {
+	case e.turn <- struct{}{}:
+		defer func() { <-e.turn }()
+	case <-ctx.Done():
+		return v, ctx.Err()
+	}
+	if o := e.outcome.Load(); o != nil {
+		return o.version, o.err
+	}
+	refined, _, err := m.refine(ctx, v, nil)
+	if err != nil {
+		refined = v
+	}
+	if errors.Is(err, coupled.ErrNoExtent) && !v.local.Samples().Blank() {
+		err = nil // Local answers, without the equations that hold an unknown
+	}
+	// A later call may have more time, more frames, or a plug-in that has recovered.
+	if ctx.Err() == nil && !errors.Is(err, pde.ErrUndefined) && !errors.Is(err, pde.ErrPanic) {
+		e.outcome.Store(&outcome{refined, err})
+	}
+	return refined, err
+}
+
+// empty reports whether v has nothing to answer from.
+func (v *version) empty() bool { return v.refined.solution == nil && v.local.Samples().Blank() }
+
+// gather adds to b the tiles that answer at b.At: Refine's, Local's, or, where one
+// hands over to the other, both.
+func (v *version) gather(ctx context.Context, b *tile.Blend) error {
+	r := &v.refined
+	if r.solution == nil {
+		return v.local.Gather(ctx, b)
+	}
+	local := r.mask.Share(&b.At)
+	if local < 1 {
+		if err := r.solution.Gather(ctx, b); err != nil || local == 0 && len(b.Parts()) > 0 {
+			return err
+		}
+	}
+	if len(b.Parts()) == 0 {
+		return v.local.Gather(ctx, b)
+	}
+	b.Reset(b.At[:])
+	if err := v.local.Gather(ctx, b); err != nil {
+		return err
+	}
+	refined := tile.Blend{At: b.At}
+	err := r.solution.Gather(ctx, &refined)
+	b.Mix(&refined, math.Min(1-local, 1-1e-15))
+	return err
+}
