@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/coupled"
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/solver"
 )
 
@@ -72,7 +74,7 @@ func (m *Model) Refine(ctx context.Context) (report Report, err error) {
 	_, report, err = m.refine(ctx, m.current.Load(), func(done, total int) error {
 		return m.report(Progress{Task: "Refine", Done: done, Total: total})
 	})
-	return report, err
+	return report, m.explain(err)
 }
 
 // Params returns the latest estimates of the coefficients of Vars.Unknown, by name.
@@ -97,34 +99,51 @@ func (m *Model) refine(ctx context.Context, v *version, progress func(done, tota
 		return nil, Report{}, ErrEmpty
 	}
 	problem := coupled.Problem{
-		System: m.system, Samples: v.local.Samples(), From: v.cut, Warm: v.refined.warm,
+		System: m.system, Samples: v.local.Samples(), Forgetful: !math.IsInf(v.cut, -1), Warm: v.refined.warm,
 		Tolerance: m.options.Tolerance, MaxBytes: int64(m.options.RefineBytes), Noise: m.options.Noise,
-		Progress: progress,
+		Rival: v.rival, Progress: progress,
 	}
 	solution, err := coupled.Solve(ctx, problem)
 	if solution == nil {
 		if ctx.Err() != nil {
 			return nil, Report{Stop: Cancelled}, ctx.Err()
 		}
-		return nil, Report{}, m.fromCoupled(err)
+		return nil, Report{}, fromCoupled(err)
 	}
 	report := Report{
 		Stop: Stop(solution.Stop), Rounds: solution.Rounds, Tiles: solution.Tiles, Unknowns: solution.Unknowns,
-		Estimate: solution.Estimate, HeldOut: solution.HeldOut, Kept: 1, Params: m.named(solution.Params),
+		Estimate: solution.Estimate, HeldOut: solution.HeldOut, LocalHeldOut: solution.RivalHeldOut, Kept: solution.Kept,
+		Params: m.named(solution.Params),
 	}
 	refined := *v
-	refined.adopt(solution, v, nil)
-	return &refined, report, cmp.Or(m.publish(v, solution, nil), err)
+	refined.adopt(solution, v)
+	return &refined, report, cmp.Or(m.publish(v, solution), err)
+}
+
+// rival returns the Local method on some of v's samples, with the scales of them all.
+func (v *version) rival(samples *sample.Set, params []float64) coupled.Gatherer {
+	view := v.local
+	if samples != view.Samples() {
+		view.Frame()
+		view = view.With(samples, 0)
+	}
+	if params != nil {
+		view = view.WithUnknowns(params)
+	}
+	return view
 }
 
 func (m *Model) hasConditions() bool { return m.region != nil && len(m.region.Conditions()) > 0 }
 
-func (m *Model) fromCoupled(err error) error {
+func fromCoupled(err error) error {
 	switch {
+	case err == nil:
+	case errors.Is(err, coupled.ErrHorizon):
+		return fmt.Errorf("%w: %w: %w", ErrOutOfReach, ErrLimit, err)
 	case errors.Is(err, coupled.ErrNoExtent):
 		return fmt.Errorf("%w: %w", ErrOutOfReach, err)
 	case errors.Is(err, solver.ErrTooLarge):
 		return fmt.Errorf("%w: Refine needs more than Options.RefineBytes: %w", ErrLimit, err)
 	}
-	return m.explain(err)
+	return err
 }

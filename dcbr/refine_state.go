@@ -101,9 +101,9 @@ func (m *Model) noteInvalidated(v *version, from float64) {
 func (r *refinement) drop() { r.solution, r.mask, r.solved = nil, nil, nil }
 
 // adopt puts in force the solution of a version, which is v or an earlier one.
-func (v *version) adopt(solution *coupled.Solution, of *version, mask *coupled.Mask) {
+func (v *version) adopt(solution *coupled.Solution, of *version) {
 	r := &v.refined
-	r.solution, r.mask, r.solved = solution, mask, of.local.Samples()
+	r.solution, r.mask, r.solved = solution, solution.Mask, of.local.Samples()
 	r.warm, r.params, r.due = solution, solution.Params, false
 	if len(solution.Params) > 0 {
 		v.unknowns = solution.Values()
@@ -112,9 +112,9 @@ func (v *version) adopt(solution *coupled.Solution, of *version, mask *coupled.M
 }
 
 // publish puts in force the solution of a version, with the changes since then.
-func (m *Model) publish(of *version, solution *coupled.Solution, mask *coupled.Mask) error {
+func (m *Model) publish(of *version, solution *coupled.Solution) error {
 	return m.update(func(v *version) error {
-		v.adopt(solution, of, mask)
+		v.adopt(solution, of)
 		for e := of.refined.epoch; e.next != nil; e = e.next {
 			e.change(&v.refined)
 		}
@@ -175,7 +175,7 @@ func (v *version) gather(ctx context.Context, b *tile.Blend) error {
 	local := r.mask.Share(&b.At)
 	if local < 1 {
 		if err := r.solution.Gather(ctx, b); err != nil || local == 0 && len(b.Parts()) > 0 {
-			return err
+			return fromCoupled(err)
 		}
 	}
 	if len(b.Parts()) == 0 {

@@ -8,20 +8,31 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/solver"
 )
 
-// Solve runs the Coupled method. When the context ends, it returns the best
-// solution so far, which may be nil, together with the context's error.
-func Solve(ctx context.Context, problem Problem) (*Solution, error) {
-	s, err := newSolve(problem)
+// maxRounds ends a solve that keeps gaining a little, as at a singular corner.
+const maxRounds = 60
+
+// solveTiles solves on an adaptive mesh. With an error, it returns the best solution
+// so far, which may be nil.
+func (e *evidence) solveTiles(ctx context.Context) (*Solution, error) {
+	s, err := newSolve(e)
 	if err != nil {
 		return nil, err
 	}
 	stop, err := s.run(ctx)
-	if s.best != nil {
-		s.best.Stop, s.best.Rounds = stop, s.rounds
+	if s.best == nil || errors.Is(err, pde.ErrPanic) {
+		return nil, err
 	}
+	if err == nil && s.folded != nil {
+		// If this fails, the checks of single readings stand.
+		if s.checkSensors(ctx, s.best) != nil && ctx.Err() != nil {
+			stop, err = Cancelled, ctx.Err()
+		}
+	}
+	s.best.Stop, s.best.Rounds = stop, s.rounds
 	return s.best, err
 }
 
@@ -36,7 +47,7 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		switch {
 		case errors.Is(err, solver.ErrTooLarge) && s.best != nil:
 			return MemoryBudget, nil
-		case err != nil && s.best != nil && ctx.Err() == nil:
+		case err != nil && s.best != nil && ctx.Err() == nil && !errors.Is(err, pde.ErrPanic):
 			return Stalled, nil
 		case err != nil:
 			return Cancelled, err
@@ -47,10 +58,8 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		if history.add(latest) {
 			s.best = latest
 		}
-		if s.Progress != nil {
-			if err := s.Progress(s.rounds, 60); err != nil {
-				return Cancelled, err
-			}
+		if err := s.report(min(s.rounds, maxRounds-1)); err != nil {
+			return Cancelled, err
 		}
 		if latest.Estimate <= s.Tolerance {
 			s.best = latest
@@ -59,7 +68,7 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		if history.stalled(s.posterior.Bytes() > s.MaxBytes/4, s.Tolerance) {
 			return Stalled, nil
 		}
-		if s.rounds > int(knob("NS", 0)) && (!history.falling() || !s.resolved()) {
+		if !history.falling() || !s.resolved() {
 			room := s.room()
 			if room <= len(s.patches)/10 {
 				return MemoryBudget, nil
@@ -84,10 +93,7 @@ func (s *solve) begin(ctx context.Context) error {
 	if s.Warm != nil {
 		return nil
 	}
-	for _, p := range s.patches {
-		p.level = firstLevel
-	}
-	if err := s.guessScales(); err != nil {
+	if err := s.startCold(); err != nil {
 		return err
 	}
 	stages := []float64{0, 0.01, 0.1, 0.3}
@@ -108,6 +114,14 @@ func (s *solve) begin(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// startCold gives the zero series their first weights and scales.
+func (s *solve) startCold() error {
+	for _, p := range s.patches {
+		p.level = firstLevel
+	}
+	return s.guessScales()
 }
 
 // round solves on the present mesh, and returns the solution with its errors.
@@ -131,7 +145,7 @@ func (s *solve) round(ctx context.Context) (*Solution, error) {
 			return nil, err
 		}
 	}
-	s.estimateNoise(a.checks)
+	estimateNoise(a.checks, s.columns)
 	return s.publish(a), nil
 }
 
@@ -204,7 +218,7 @@ func (r *record) stalled(costly bool, tolerance float64) bool {
 	if costly || last.Residual < knob("RES", 1e-3)*last.HeldOut {
 		patience = 2
 	}
-	return r.idle >= patience || costly && last.score() < 10*tolerance || len(r.rounds) >= int(knob("R", 60))
+	return r.idle >= patience || costly && last.score() < 10*tolerance || len(r.rounds) >= maxRounds
 }
 
 // falling reports whether the residual is still dropping fast without a split,

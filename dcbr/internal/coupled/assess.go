@@ -10,56 +10,24 @@ import (
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
-// A Check is how well the solution predicts one value of a sample without it.
-type Check struct {
-	At     []float64
-	Column int
-	Error  float64 // the prediction less the value
-
-	noise    float64 // of the value; zero if that is the column's to estimate
-	spread   float64 // the standard deviation that Error should have
-	misfit   float64 // the same difference with the sample in the solve
-	leftOver float64 // the share of the value that the solve does not follow
-}
-
 // An assessment is what the covariance of a round says.
 type assessment struct {
-	checks    []Check
+	checks    []check
 	std       [][][]float64 // for each patch and column, on the grid of stdNodes
 	paramStds []float64
 }
 
-// leastLeftOver bounds how closely the solve is taken to follow one sample.
-// Below it, the share that is left over is mostly rounding.
-const leastLeftOver = 1e-4
-
-// assess inverts the last factor. Leaving out a row with leverage h turns its
-// misfit r into r/(1−h), so every sample is held out in turn at no more cost.
+// assess inverts the last factor.
 func (s *solve) assess(ctx context.Context) (*assessment, error) {
 	if err := s.posterior.Invert(ctx); err != nil {
 		return nil, err
 	}
-	a := &assessment{std: make([][][]float64, len(s.patches))}
+	checks, err := s.checksOf(0)
+	if err != nil {
+		return nil, err
+	}
+	a := &assessment{checks: checks, std: make([][][]float64, len(s.patches))}
 	for i, p := range s.patches {
-		for _, r := range p.rows {
-			if r.role != sampleRole {
-				continue
-			}
-			variances, err := s.variances(r, p)
-			if err != nil {
-				return nil, err
-			}
-			for k, w := range r.weights {
-				if w > 0 {
-					left := max(1-w*w*variances[k], leastLeftOver)
-					a.checks = append(a.checks, Check{
-						At: r.readings[k].At, Column: r.column, Error: r.misfit[k] / left,
-						noise: r.readings[k].StdOf(r.column), spread: math.Hypot(math.Sqrt(variances[k]/left), knob("RS", 1)*p.residual*r.magnitude), misfit: r.misfit[k], leftOver: left,
-					})
-				}
-			}
-		}
-		var err error
 		if a.std[i], err = s.standardErrors(p); err != nil {
 			return nil, err
 		}
@@ -114,7 +82,7 @@ func (s *solve) standardErrors(p *patch) ([][]float64, error) {
 		}
 		s.measureMagnitude(r)
 		for i, variance := range std[k] {
-			std[k][i] = math.Hypot(math.Sqrt(variance), knob("RS", 1)*p.residual*r.magnitude)
+			std[k][i] = math.Hypot(math.Sqrt(variance), p.residual*r.magnitude)
 		}
 		if k < s.fields {
 			for j := range s.covariance.Rows {
@@ -156,42 +124,4 @@ func regularGrid(basis *taylor.Basis, nodes int) rule {
 		r.Z, r.weights = append(r.Z, z), append(r.weights, 1)
 	}
 	return r
-}
-
-// medianOfNormal is the median size of a standard normal variable.
-const medianOfNormal = 0.6745
-
-// estimateNoise sets the noise of each column for which none was given. A median
-// keeps a front that is not yet resolved from passing for noise.
-func (s *solve) estimateNoise(checks []Check) {
-	for k := range s.columns {
-		var sizes []float64
-		for _, c := range checks {
-			if c.Column == k && c.noise == 0 {
-				sizes = append(sizes, math.Abs(c.misfit)/math.Sqrt(c.leftOver))
-			}
-		}
-		if s.columns[k].estimated && len(sizes) > 0 {
-			s.columns[k].noise = quantile(sizes, 0.5) / medianOfNormal
-		}
-	}
-}
-
-// heldOutError returns the root mean square of the checks, relative to the
-// columns' scales.
-func (s *solve) heldOutError(checks []Check) float64 {
-	sum, count := 0.0, 0
-	for _, c := range checks {
-		if column := &s.columns[c.Column]; column.measured {
-			sum += c.Error * c.Error / (column.scale * column.scale)
-			count++
-		}
-	}
-	return math.Sqrt(sum / float64(max(count, 1)))
-}
-
-// quantile sorts values, and returns the one that a share of them lies below.
-func quantile(values []float64, share float64) float64 {
-	slices.Sort(values)
-	return values[min(int(share*float64(len(values))), len(values)-1)]
 }

@@ -38,17 +38,18 @@ func (c *column) unresolved() float64 {
 const leastReadings = 8
 
 // describeColumns finds the offsets and scales that the samples tell.
-func (s *solve) describeColumns() {
-	for f := range s.fields {
-		s.columns = append(s.columns, column{law: derivativeLaw(f, taylor.Index{})})
+func (e *evidence) describeColumns() {
+	e.columns = nil
+	for f := range e.fields {
+		e.columns = append(e.columns, column{law: derivativeLaw(f, taylor.Index{})})
 	}
-	for _, output := range s.System.Outputs() {
-		s.columns = append(s.columns, column{law: lawOf(output)})
+	for _, output := range e.System.Outputs() {
+		e.columns = append(e.columns, column{law: lawOf(output)})
 	}
-	for k := range s.columns {
-		c := &s.columns[k]
+	for k := range e.columns {
+		c := &e.columns[k]
 		var values []float64
-		for _, r := range s.readings {
+		for _, r := range e.readings {
 			if !math.IsNaN(r.Values[k]) {
 				values = append(values, r.Values[k])
 			}
@@ -57,12 +58,12 @@ func (s *solve) describeColumns() {
 			c.offset, c.scale = stat.PopMeanStdDev(values, nil)
 		}
 		c.measured = len(values) >= leastReadings && c.scale > leastSpread*math.Abs(c.offset)
-		if k < len(s.Noise) {
-			c.noise = max(s.Noise[k], 0)
+		if k < len(e.Noise) {
+			c.noise = max(e.Noise[k], 0)
 		}
-		c.estimated = (k >= len(s.Noise) || s.Noise[k] == 0) && len(values) >= leastReadings
-		if k < s.fields && len(values) == 0 {
-			c.offset = s.typicalValue(k)
+		c.estimated = (k >= len(e.Noise) || e.Noise[k] == 0) && len(values) >= leastReadings
+		if k < e.fields && len(values) == 0 {
+			c.offset = e.typicalValue(k)
 		}
 	}
 }
@@ -73,16 +74,16 @@ const leastSpread = 1e-13
 
 // typicalValue returns a value that a field without samples may start from: the
 // mean of what is prescribed for it, or else the nearest to zero in its bounds.
-func (s *solve) typicalValue(field int) float64 {
-	if s.Before != nil {
-		return s.Before.columns[field].offset
+func (e *evidence) typicalValue(field int) float64 {
+	if e.before != nil {
+		return e.before.columns[field].offset
 	}
 	var values []float64
-	for _, b := range s.conditions {
+	for _, b := range e.conditions {
 		if f, fixes := b.Dirichlet(); !fixes || f != field {
 			continue
 		}
-		for _, node := range b.Nodes(s.box.Lo[:s.axes], s.box.Hi[:s.axes], leastReadings) {
+		for _, node := range b.Nodes(e.box.Lo[:e.axes], e.box.Hi[:e.axes], leastReadings) {
 			if v, err := b.Value(node.At); err == nil {
 				values = append(values, v)
 			}
@@ -91,7 +92,7 @@ func (s *solve) typicalValue(field int) float64 {
 	if len(values) > 0 {
 		return stat.Mean(values, nil)
 	}
-	bounds := s.System.Bounds()[field]
+	bounds := e.System.Bounds()[field]
 	return min(max(0, bounds.Lo), bounds.Hi)
 }
 

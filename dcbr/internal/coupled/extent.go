@@ -1,36 +1,84 @@
 package coupled
 
 import (
+	"errors"
+	"fmt"
 	"math"
+	"slices"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/pde"
 )
 
-// Extent returns the box to solve on: that of the domain, and, where the domain
+// extent returns the box to solve on: that of the domain, and, where the domain
 // has no end, that of the samples with a margin. Along an axis for which neither
 // gives an end, it has none.
-func Extent(sys *pde.System, samples *sample.Set) tile.Box {
-	var box tile.Box
-	for a := range sys.Axes() {
+func (e *evidence) extent() (box tile.Box) {
+	for a := range e.axes {
 		box.Lo[a], box.Hi[a] = math.Inf(-1), math.Inf(1)
-		if region := sys.Region(); region != nil {
-			bounds := region.Bounds()
+		if e.region != nil {
+			bounds := e.region.Bounds()
 			box.Lo[a], box.Hi[a] = bounds.Lo[a], bounds.Hi[a]
 		}
-		if samples.Blank() {
+		if e.Samples.Blank() {
 			continue
 		}
-		bounds := samples.Bounds()
-		if math.IsInf(box.Lo[a], 0) {
-			box.Lo[a] = bounds.Lo[a] - margin(sys, samples, a, bounds.Lo[a])*bounds.Width(a)
+		bounds := e.Samples.Bounds()
+		if math.IsInf(box.Lo[a], 0) || a == e.time && e.Forgetful {
+			box.Lo[a] = max(box.Lo[a], bounds.Lo[a]-e.margin(a, bounds.Lo[a])*bounds.Width(a))
 		}
 		if math.IsInf(box.Hi[a], 0) {
-			box.Hi[a] = bounds.Hi[a] + margin(sys, samples, a, bounds.Hi[a])*bounds.Width(a)
+			box.Hi[a] = bounds.Hi[a] + e.margin(a, bounds.Hi[a])*bounds.Width(a)
 		}
 	}
 	return box
+}
+
+// defined returns a box less the times at either end for which a coefficient has
+// no frames.
+func (e *evidence) defined(box tile.Box) (tile.Box, error) {
+	if e.time < 0 {
+		return box, nil
+	}
+	const probes, halvings = 64, 200
+	x, first, last := box.Centre(), box.Lo[e.time], box.Hi[e.time]
+	var laws []*law
+	for _, b := range e.conditions {
+		if axis, _, flat := b.Face(); !flat || axis != e.time {
+			laws = append(laws, conditionLaw(b))
+		}
+	}
+	laws = append(laws, e.equations...)
+	missing := func(t float64) bool {
+		return slices.ContainsFunc(laws, func(l *law) bool {
+			x[e.time] = t
+			terms := slices.Repeat([]float64{1}, len(l.slots))
+			_, err := l.eval(slices.Clone(x[:e.axes]), make([]float64, e.axes), terms, make([]float64, len(terms)))
+			return errors.Is(err, pde.ErrUndefined)
+		})
+	}
+	edge := func(inside, outside float64) float64 {
+		for k := 0; k < halvings && missing(outside); k++ {
+			if middle := inside + (outside-inside)/2; missing(middle) {
+				outside = middle
+			} else {
+				inside = middle
+			}
+		}
+		if missing(outside) {
+			return inside
+		}
+		return outside
+	}
+	for k := range probes {
+		if t := first + (last-first)*float64(k)/probes; !missing(t) {
+			if box.Lo[e.time], box.Hi[e.time] = edge(t, first), edge(t, last); box.Width(e.time) > leastWidth*(last-first) {
+				return box, nil
+			}
+			break
+		}
+	}
+	return box, fmt.Errorf("%w: from %g to %g", pde.ErrUndefined, first, last)
 }
 
 const (
@@ -47,13 +95,13 @@ const (
 // margin returns how far the region that was sampled may reach past the extreme
 // sample on an axis, as a share of the samples' range. A sensor that stays put
 // counts as one site in space.
-func margin(sys *pde.System, samples *sample.Set, axis int, extreme float64) float64 {
+func (e *evidence) margin(axis int, extreme float64) float64 {
 	count := func(box tile.Box, limit int) int {
 		sites := map[tile.Point]bool{}
-		for r := range samples.In(box) {
+		for r := range e.Samples.In(box) {
 			site := tile.PointOf(r.At)
-			if time := sys.TimeAxis(); time >= 0 && axis != time {
-				site[time] = 0
+			if e.time >= 0 && axis != e.time {
+				site[e.time] = 0
 			}
 			if sites[site] = true; len(sites) == limit {
 				break
@@ -61,10 +109,10 @@ func margin(sys *pde.System, samples *sample.Set, axis int, extreme float64) flo
 		}
 		return len(sites)
 	}
-	edge := samples.Bounds()
+	edge := e.Samples.Bounds()
 	edge.Lo[axis], edge.Hi[axis] = extreme, extreme
 	if count(edge, edgeSites) == edgeSites {
 		return leastMargin
 	}
-	return min(marginGaps/float64(count(samples.Bounds(), marginGaps/leastMargin)), greatestMargin)
+	return min(marginGaps/float64(count(e.Samples.Bounds(), marginGaps/leastMargin)), greatestMargin)
 }

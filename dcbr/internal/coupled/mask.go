@@ -16,6 +16,10 @@ type Mask struct {
 	box        tile.Box
 	axes, side int
 	marked     []bool // the last axis varies fastest
+
+	// overtaken says that samples have arrived from after the box, along the axis time.
+	overtaken bool
+	time      int
 }
 
 // maskSides is the number of nodes an axis, by the number of axes.
@@ -31,10 +35,22 @@ func (m *Mask) position(x *tile.Point, axis int) float64 {
 	return min(max((x[axis]-m.box.Lo[axis])/m.box.Width(axis), 0), 1) * float64(m.side-1)
 }
 
+// node returns the point of a node.
+func (m *Mask) node(index int) tile.Point {
+	var z tile.Point
+	for a := m.axes - 1; a >= 0; a-- {
+		z[a], index = 2*float64(index%m.side)/float64(m.side-1)-1, index/m.side
+	}
+	return m.box.At(z)
+}
+
 // Share returns how much of the say at x goes to the other method.
 func (m *Mask) Share(x *tile.Point) float64 {
 	if m == nil {
 		return 0
+	}
+	if m.overtaken && x[m.time] > m.box.Hi[m.time] {
+		return 1
 	}
 	return m.interpolate(x, 0, 0)
 }
@@ -73,13 +89,19 @@ func (m *Mask) Around(s *Solution, readings []sample.Reading, solved *sample.Set
 	const neighbours = 1.5
 	next, axes := m, s.Tree.Axes
 	for _, r := range readings {
-		if !s.Box.Contains(r.At) || s.predicts(&r) || holds(solved, &r) {
+		later := s.sequel != nil && r.At[s.time] > s.box.Hi[s.time]
+		if later && next != nil && next.overtaken || !later && (!s.box.Contains(r.At) || s.predicts(&r) || holds(solved, &r)) {
 			continue
 		}
 		if next == m {
-			if next = newMask(s.Box, axes); m != nil {
+			if next = newMask(s.box, axes); m != nil {
 				copy(next.marked, m.marked)
+				next.overtaken, next.time = m.overtaken, m.time
 			}
+		}
+		if later {
+			next.overtaken, next.time = true, s.time
+			continue
 		}
 		x, spacing := tile.PointOf(r.At), math.Pow(float64(solved.Len()+1), -1/float64(axes))
 		next.mark(&x, int(math.Ceil(neighbours*spacing*float64(next.side-1))), 0, 0)

@@ -8,20 +8,14 @@ import (
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
-// A frame maps mesh coordinates to the caller's. The cells of the first mesh
+// toCaller maps mesh coordinates to the caller's. The cells of the first mesh
 // have unit width and are only ever halved, so mesh coordinates are exact and
 // neighbours can be found by comparing them.
-type frame struct {
-	box   tile.Box // in the caller's coordinates
-	axes  int
-	cells tile.Point // of the first mesh, along each axis
-}
-
-func (f *frame) toCaller(m tile.Point) (x tile.Point) {
-	for a := range f.axes {
-		x[a] = f.box.Lo[a] + m[a]/f.cells[a]*f.box.Width(a)
-		if m[a] == f.cells[a] {
-			x[a] = f.box.Hi[a]
+func (s *solve) toCaller(m tile.Point) (x tile.Point) {
+	for a := range s.axes {
+		x[a] = s.box.Lo[a] + m[a]/s.cells[a]*s.box.Width(a)
+		if m[a] == s.cells[a] {
+			x[a] = s.box.Hi[a]
 		}
 	}
 	return x
@@ -38,23 +32,23 @@ type cell struct {
 	cut     bool // part of the cell lies outside the domain
 }
 
-func (f *frame) newCell(span tile.Box) *cell {
-	return &cell{span: span, box: tile.Box{Lo: f.toCaller(span.Lo), Hi: f.toCaller(span.Hi)}}
+func (s *solve) newCell(span tile.Box) *cell {
+	return &cell{span: span, box: tile.Box{Lo: s.toCaller(span.Lo), Hi: s.toCaller(span.Hi)}}
 }
 
 // firstMesh returns the tree of the unit cells.
-func (f *frame) firstMesh() *cell {
-	root := f.newCell(tile.Box{Hi: f.cells})
+func (s *solve) firstMesh() *cell {
+	root := s.newCell(tile.Box{Hi: s.cells})
 	var divide func(c *cell)
 	divide = func(c *cell) {
 		widest := 0
-		for a := range f.axes {
+		for a := range s.axes {
 			if c.span.Width(a) > c.span.Width(widest) {
 				widest = a
 			}
 		}
 		if width := c.span.Width(widest); width > 1 {
-			f.cutAt(c, widest, c.span.Lo[widest]+math.Floor(width/2))
+			s.cutAt(c, widest, c.span.Lo[widest]+math.Floor(width/2))
 			divide(c.low)
 			divide(c.high)
 		}
@@ -63,15 +57,15 @@ func (f *frame) firstMesh() *cell {
 	return root
 }
 
-func (f *frame) cutAt(c *cell, axis int, at float64) {
+func (s *solve) cutAt(c *cell, axis int, at float64) {
 	low, high := c.span.Cut(axis, at)
-	c.axis, c.low, c.high, c.patches = axis, f.newCell(low), f.newCell(high), nil
+	c.axis, c.low, c.high, c.patches = axis, s.newCell(low), s.newCell(high), nil
 }
 
 // halve splits every leaf of c across an axis.
-func (f *frame) halve(c *cell, axis int) {
+func (s *solve) halve(c *cell, axis int) {
 	for leaf := range c.leaves() {
-		f.cutAt(leaf, axis, leaf.span.Centre()[axis])
+		s.cutAt(leaf, axis, leaf.span.Centre()[axis])
 	}
 }
 
@@ -149,10 +143,10 @@ func (c *cell) perUnit(order taylor.Index) float64 {
 }
 
 // share returns the cell's share of the volume of the mesh.
-func (f *frame) share(c *cell) float64 {
+func (s *solve) share(c *cell) float64 {
 	share := 1.0
-	for a := range f.axes {
-		share *= c.span.Width(a) / f.cells[a]
+	for a := range s.axes {
+		share *= c.span.Width(a) / s.cells[a]
 	}
 	return share
 }

@@ -1,70 +1,15 @@
 package coupled
 
 import (
-	"cmp"
-	"errors"
+	"fmt"
 	"math"
 	"slices"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/internal/kernel"
-	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/solver"
 	"github.com/dcbr-go/dcbr/taylor"
 )
-
-// ErrNoExtent reports that the samples and the domain enclose nothing to solve on.
-var ErrNoExtent = errors.New("the samples and the domain enclose no volume")
-
-// A Problem is what to solve. System and Samples are required.
-type Problem struct {
-	System  *pde.System
-	Samples *sample.Set
-	From    float64 // the time before which no answer is wanted, or −Inf
-
-	// Noise is, for each column, the standard deviation of a reading that states
-	// none. Zero means estimate it.
-	Noise []float64
-	// Distrusted, unless nil, says which samples to leave out.
-	Distrusted func(sample.Reading) bool
-
-	Tolerance float64 // the relative error to aim for; zero selects one by the number of axes
-	MaxBytes  int64   // for the factor; zero selects a default
-
-	// Warm is an earlier solution to start from.
-	Warm *Solution
-	// Before is a solution that ends where Box starts in time. The new one continues it.
-	Before *Solution
-
-	// Progress, unless nil, is told of each round. An error from it ends the solve.
-	Progress func(done, total int) error
-}
-
-// Stop is the reason that a solve ended.
-type Stop int
-
-// The zero Stop is that of a solve that has not ended.
-const (
-	Converged    Stop = iota + 1 // the estimated error is within the tolerance
-	Stalled                      // more tiles gain nothing
-	MemoryBudget                 // more tiles would not fit
-	Cancelled                    // the context ended
-)
-
-// A Summary describes a solution. Errors are relative to the spread of each field.
-type Summary struct {
-	Stop                    Stop
-	Rounds, Tiles, Unknowns int
-
-	Estimate float64 // the root mean square of the standard error
-	HeldOut  float64 // the same of the error at samples that are left out; zero without samples
-	Residual float64 // the same of the misfit of equations, conditions and continuity
-
-	Steps     int
-	Inflation float64
-	Bytes     int64
-}
 
 // A plan holds the choices that depend on the number of axes.
 type plan struct {
@@ -82,27 +27,15 @@ var plans = [taylor.MaxAxes]plan{
 	{degree: 6, firstCells: 2, stdNodes: 3, maxSteps: 3, tolerance: 1e-5},
 }
 
-// defaultMaxBytes is the memory for the factor, unless another is given.
-var defaultMaxBytes = int64(knob("MB", 256)) << 20
-
 // A solve is the state of one run of the method.
 type solve struct {
-	Problem
-	frame
+	evidence
 	plan
+	cells  tile.Point // of the first mesh, along each axis
+	linear bool
 
-	region     *pde.Region
-	time       int // the axis, or −1
-	fields     int
-	columns    []column
-	equations  []*law // and bounds
-	conditions []*pde.Boundary
-	orders     []taylor.Index // of each field: its highest derivative along each axis
-	linear     bool
-	readings   []*reading
-
-	unknowns            []pde.Unknown
 	params, paramScales []float64
+	heldFold            int // of fixed sensors that are left out, or 0
 
 	basis        *taylor.Basis
 	wavenumber   float64   // of a middling basis function
@@ -135,29 +68,20 @@ type workspace struct {
 	rowColumns                           []int
 }
 
-func newSolve(problem Problem) (*solve, error) {
-	sys := problem.System
-	axes := len(sys.Axes())
-	s := &solve{
-		Problem: problem, frame: frame{box: Extent(sys, problem.Samples), axes: axes}, plan: plans[axes-1],
-		region: sys.Region(), time: sys.TimeAxis(), fields: len(sys.Fields()), unknowns: sys.Unknowns(),
-		traces: map[traceKey]*trace{}, restrictions: map[taylor.Part]kernel.Matrix{},
-	}
-	for a := range axes {
-		if width := s.box.Width(a); !(width > 0) || math.IsInf(width, 0) {
-			return nil, ErrNoExtent
-		}
-	}
-	s.Tolerance, s.MaxBytes = cmp.Or(s.Tolerance, s.tolerance), cmp.Or(s.MaxBytes, defaultMaxBytes)
-	s.posterior.MaxBytes = s.MaxBytes
+func newSolve(e *evidence) (*solve, error) {
+	s := &solve{evidence: *e, plan: plans[e.axes-1], traces: map[traceKey]*trace{}, restrictions: map[taylor.Part]kernel.Matrix{}}
+	s.columns, s.posterior.MaxBytes = slices.Clone(e.columns), s.MaxBytes
 	s.paramScales = make([]float64, len(s.unknowns))
 	for _, u := range s.unknowns {
 		s.params = append(s.params, u.Guess)
 	}
-	s.describeLaws()
-	s.readings = s.chooseReadings(s.fields + len(sys.Outputs()))
-	s.describeColumns()
+	if s.before != nil {
+		s.params = s.before.Values()
+	}
 	s.chooseBasis()
+	if err := s.chooseCells(); err != nil {
+		return nil, err
+	}
 	s.buildMesh()
 	if len(s.patches) == 0 {
 		return nil, ErrNoExtent
@@ -166,28 +90,6 @@ func newSolve(problem Problem) (*solve, error) {
 		return slices.ContainsFunc(p.rows, func(r *rowSet) bool { return !r.law.linear })
 	})
 	return s, nil
-}
-
-func (s *solve) describeLaws() {
-	s.orders = make([]taylor.Index, s.fields)
-	for _, e := range s.System.Equations() {
-		s.equations = append(s.equations, lawOf(e))
-		for _, slot := range e.Slots {
-			for a, k := range slot.Order {
-				if k > 0 {
-					s.orders[slot.Field][a] = max(s.orders[slot.Field][a], k)
-				}
-			}
-		}
-	}
-	for f, bounds := range s.System.Bounds() {
-		if !math.IsInf(bounds.Lo, -1) || !math.IsInf(bounds.Hi, 1) {
-			s.equations = append(s.equations, boundLaw(f, bounds))
-		}
-	}
-	if s.region != nil {
-		s.conditions = s.region.Conditions()
-	}
 }
 
 func (s *solve) chooseBasis() {
@@ -201,19 +103,34 @@ func (s *solve) chooseBasis() {
 	s.envelope = s.newEnvelope()
 }
 
-// buildMesh lays out the first mesh: two cells an axis, or more for many samples.
-func (s *solve) buildMesh() {
+// affordable returns about how many patches fit in the memory budget.
+func (s *solve) affordable() float64 {
+	// The factor of a small mesh is this many times its patches' own blocks.
+	fill := float64(s.axes + 1)
+	return float64(s.MaxBytes) / (8 * fill * square(float64(s.fields*s.basis.Len())))
+}
+
+// chooseCells sizes the first mesh: two cells an axis, or as the samples suggest.
+func (s *solve) chooseCells() error {
 	const readingsPerCell = 20
-	side := math.Round(math.Pow(float64(len(s.readings))/readingsPerCell, 1/float64(s.axes)))
-	if len(s.readings) == 0 && s.axes > 1 {
-		side = 2
+	if s.affordable() < 1 {
+		return fmt.Errorf("%w: one tile needs about %.0f bytes", solver.ErrTooLarge, float64(s.MaxBytes)/s.affordable())
 	}
+	side := math.Round(math.Pow(float64(len(s.readings))/readingsPerCell, 1/float64(s.axes)))
+	if len(s.conditions) > 0 && s.axes > 1 {
+		side = max(side, 2)
+	}
+	side = min(max(side, 1), float64(s.firstCells), math.Floor(math.Pow(s.affordable(), 1/float64(s.axes))))
 	for a := range s.axes {
-		s.cells[a] = min(max(side, 1), float64(s.firstCells))
-		if a == s.time && s.axes > 2 {
-			s.cells[a] = knob("FT", max(math.Floor(s.cells[a]/2), 1))
+		if s.cells[a] = side; a == s.time && s.axes > 2 {
+			s.cells[a] = max(math.Floor(side/2), 1)
 		}
 	}
+	return nil
+}
+
+// buildMesh lays out the first mesh, and gives its patches their rows.
+func (s *solve) buildMesh() {
 	s.root = s.firstMesh()
 	if s.Warm != nil {
 		s.matchWarmMesh(s.root)

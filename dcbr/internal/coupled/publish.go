@@ -1,7 +1,6 @@
 package coupled
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -19,13 +18,17 @@ const overlap = 0.002
 // A Solution is the result of a solve. It never changes once it is returned.
 type Solution struct {
 	Summary
-	Box    tile.Box
 	Tree   *tile.Tree
+	Mask   *Mask      // where the rival does better
 	Params []Estimate // in the order of System.Unknowns
-	Checks []Check
 
-	columns []column
-	end     float64
+	box       tile.Box
+	time      int
+	tiles     []*tile.Tile
+	columns   []column
+	checks    []check
+	inflation float64 // of the standard errors
+	sequel    *sequel
 }
 
 // An Estimate is an unknown coefficient and its standard error.
@@ -39,12 +42,6 @@ func (s *Solution) Values() (values []float64) {
 	return values
 }
 
-// End returns the last time that s covers.
-func (s *Solution) End() float64 { return s.end }
-
-// Gather adds to b the tiles that reach b.At.
-func (s *Solution) Gather(ctx context.Context, b *tile.Blend) error { return s.Tree.Gather(ctx, b) }
-
 // Noise returns the noise of a column, as given or as estimated.
 func (s *Solution) Noise(column int) float64 { return s.columns[column].noise }
 
@@ -52,7 +49,7 @@ func (s *Solution) Noise(column int) float64 { return s.columns[column].noise }
 // x, or that of the field's offset if no tile is there.
 func (s *Solution) derivative(x tile.Point, field int, order taylor.Index) float64 {
 	for a := range x {
-		x[a] = min(max(x[a], s.Box.Lo[a]), s.Box.Hi[a])
+		x[a] = min(max(x[a], s.box.Lo[a]), s.box.Hi[a])
 	}
 	if b := gather(s.Tree, x); b.Leader() != nil {
 		return b.Derivative(field, order)
@@ -72,11 +69,8 @@ func gather(t *tile.Tree, x tile.Point) *tile.Blend {
 
 // publish copies the present state into a Solution.
 func (s *solve) publish(a *assessment) *Solution {
-	out := &Solution{Box: s.box, Checks: a.checks, columns: slices.Clone(s.columns)}
-	if s.time >= 0 {
-		out.end = s.box.Hi[s.time]
-	}
-	inflation := s.calibration(a.checks)
+	inflation := calibration(a.checks, s.columns)
+	out := &Solution{box: s.box, time: s.time, checks: a.checks, columns: slices.Clone(s.columns), inflation: inflation, sequel: s.newSequel()}
 	square, volume := 0.0, 0.0
 	out.Tree = s.tree(func(p *patch) *tile.Tile {
 		t := s.bareTile(p, slices.Clone(p.series))
@@ -92,6 +86,7 @@ func (s *solve) publish(a *assessment) *Solution {
 			}
 		}
 		s.markFree(t, p)
+		out.tiles = append(out.tiles, t)
 		for f, c := range s.columns[:s.fields] {
 			for _, std := range t.Std[f] {
 				if std < t.Limit[f] {
@@ -110,7 +105,7 @@ func (s *solve) publish(a *assessment) *Solution {
 	}
 	out.Summary = Summary{
 		Rounds: s.rounds, Tiles: len(s.patches), Unknowns: len(s.patches)*s.fields*s.basis.Len() + len(s.params),
-		Residual: s.typicalResidual(), HeldOut: s.heldOutError(a.checks), Estimate: math.Sqrt(square / max(volume, math.SmallestNonzeroFloat64)),
+		Residual: s.typicalResidual(), HeldOut: heldOutError(a.checks, s.columns), Estimate: math.Sqrt(square / max(volume, math.SmallestNonzeroFloat64)),
 		Steps: s.steps, Inflation: inflation, Bytes: s.posterior.Bytes(),
 	}
 	return out
@@ -143,21 +138,6 @@ func (s *solve) markFree(t *tile.Tile, p *patch) {
 			t.Floating[f] = t.Floating[f] && !slope
 		}
 	}
-}
-
-// calibration returns the factor by which the held-out errors exceed what the
-// covariance expects of them.
-func (s *solve) calibration(checks []Check) float64 {
-	if len(checks) < leastReadings {
-		return 1
-	}
-	// Each check needs some factor to lie within two standard deviations.
-	needs := make([]float64, len(checks))
-	for i, c := range checks {
-		noise := cmp.Or(c.noise, s.columns[c.Column].noise)
-		needs[i] = math.Sqrt(max(c.Error*c.Error/4-noise*noise, 0)) / c.spread
-	}
-	return max(quantile(needs, knob("Q", 0.93)), knob("IF", 0.3))
 }
 
 // bareTile returns a tile that views the series of a patch.

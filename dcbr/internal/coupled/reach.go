@@ -32,7 +32,7 @@ const (
 // probeReach finds the reach on the present mesh. It spoils the weights and the factor.
 func (s *solve) probeReach(ctx context.Context) error {
 	s.reach = reach{}
-	if len(s.params) == 0 && !slices.ContainsFunc(s.columns[:s.fields], func(c column) bool { return !c.measured }) {
+	if len(s.params) == 0 && !s.hasHiddenField() {
 		return nil
 	}
 	columns := slices.Clone(s.columns)
@@ -49,7 +49,7 @@ func (s *solve) probeReach(ctx context.Context) error {
 		}
 		weights = weights[len(p.prior):]
 	}
-	for k := range s.params {
+	for k := 0; k < len(s.params) && s.before == nil; k++ {
 		weights[k] = math.Pow(faintPrior/s.patches[0].level, 2) * float64(len(s.patches))
 	}
 	if err := s.posterior.Factor(ctx, &s.problem); err != nil {

@@ -1,6 +1,8 @@
 package coupled
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -12,52 +14,62 @@ import (
 type reading = sample.Reading
 
 const (
-	// maxReadings is about the most samples that a solve uses. It is many times
-	// the freedom that the equations leave on the largest mesh.
+	// maxReadings is about the most values of a column that a solve uses. It is many
+	// times the freedom that the equations leave on the largest mesh.
 	maxReadings = 1 << 16
 	// thinningBins is about the number of equal boxes among which they are shared.
 	thinningBins = 1 << 12
 )
 
-// chooseReadings returns the samples in the box, in canonical order. If they are
-// too many it thins the densest places, column by column, so that sparse places
-// and rarely measured columns lose nothing. Whether a sample stays depends on
-// its coordinates and the counts alone, never on the order of arrival.
-func (s *solve) chooseReadings(columns int) []*reading {
-	if s.Samples == nil {
-		return nil
+// bins divide a box into equal parts.
+type bins struct {
+	box         tile.Box
+	side, count int
+}
+
+// newBins returns about the given number of bins.
+func (e *evidence) newBins(count int) bins {
+	side := math.Round(math.Pow(float64(count), 1/float64(e.axes)))
+	return bins{e.box, int(side), int(math.Pow(side, float64(e.axes)))}
+}
+
+func (b *bins) of(x []float64) (bin int) {
+	for a, v := range x {
+		bin = bin*b.side + min(int((v-b.box.Lo[a])/b.box.Width(a)*float64(b.side)), b.side-1)
 	}
-	side := int(math.Pow(thinningBins, 1/float64(s.axes)) + 0.5)
-	binOf := func(x []float64) int {
-		bin := 0
-		for a, v := range x {
-			bin = bin*side + min(int((v-s.box.Lo[a])/s.box.Width(a)*float64(side)), side-1)
-		}
-		return bin * columns
-	}
-	counts := make([]int, columns*int(math.Pow(float64(side), float64(s.axes))))
-	for r := range s.Samples.In(s.box) {
-		bin := binOf(r.At)
+	return bin
+}
+
+// chooseReadings returns the samples in the box, in canonical order and without
+// repeats. If they are too many it thins the densest places, column by column, so
+// that sparse places and rarely measured columns lose nothing. Whether a sample
+// stays depends on its coordinates and the counts alone, never on the order of arrival.
+func (e *evidence) chooseReadings() []*reading {
+	bins, columns := e.newBins(thinningBins), e.fields+len(e.System.Outputs())
+	counts := make([]int, columns*bins.count)
+	for r := range e.Samples.In(e.box) {
 		for k, v := range r.Values {
 			if !math.IsNaN(v) {
-				counts[bin+k]++
+				counts[bins.of(r.At)*columns+k]++
 			}
 		}
 	}
 	quota := fairQuota(counts, maxReadings*columns)
 	var chosen []*reading
-	for r := range s.Samples.In(s.box) {
-		bin, lot := binOf(r.At), lotOf(r.At)
+	for r := range e.Samples.In(e.box) {
+		bin, lot := bins.of(r.At)*columns, e.lotOf(r.At)
 		for k, v := range r.Values {
-			if !math.IsNaN(v) && lot*float64(counts[bin+k]) < float64(quota) && (s.Distrusted == nil || !s.Distrusted(r)) {
-				kept := r
-				chosen = append(chosen, &kept)
+			if !math.IsNaN(v) && lot*float64(counts[bin+k]) < float64(quota) {
+				chosen = append(chosen, new(r))
 				break
 			}
 		}
 	}
 	slices.SortFunc(chosen, func(a, b *reading) int { return sample.Compare(*a, *b) })
-	return chosen
+	// A repeat would vouch for its twin when that is held out.
+	return slices.CompactFunc(chosen, func(a, b *reading) bool {
+		return slices.Equal(a.At, b.At) && slices.Compare(a.Values, b.Values) == 0
+	})
 }
 
 // fairQuota returns the largest cap on the counts that keeps their sum in budget.
@@ -72,23 +84,55 @@ func fairQuota(counts []int, budget int) int {
 	return math.MaxInt
 }
 
-// lotOf hashes a point to a number in [0, 1).
-func lotOf(x []float64) float64 {
-	const golden = 0x9e3779b97f4a7c15
-	var h uint64
-	for _, v := range x {
-		h = (h ^ math.Float64bits(v)) * golden
+// lotOf hashes a point to a number in [0, 1). It rounds the point's place in the
+// box first, so that the lot does not change with units and offsets.
+func (e *evidence) lotOf(x []float64) float64 {
+	const golden, steps = 0x9e3779b97f4a7c15, 100003
+	h := uint64(1)
+	for a, v := range x {
+		h = (h ^ uint64(int64((v-e.box.Lo[a])/e.box.Width(a)*steps+1/math.Pi))) * golden
 		h = (h ^ h>>32) * golden
 	}
 	return float64(h>>11) / (1 << 53)
 }
 
-// deal hands readings to the patches below c that hold them.
-func (s *solve) deal(c *cell, readings []*reading) {
-	for _, r := range readings {
-		x := tile.PointOf(r.At)
-		if p := s.patchAt(c.leafAt(x), x); p != nil {
-			p.readings = append(p.readings, r)
-		}
+// sensorsPerFold is how many fixed sensors there are for each that is held out.
+const sensorsPerFold = 16
+
+// findSensors tells whether the readings come from fixed sensors that report more
+// densely in time than they stand in space, and if so deals those into folds. One
+// reading of such a sensor is easy to predict from its others, which says nothing
+// of the space between sensors.
+func (e *evidence) findSensors() {
+	if e.time < 0 || e.axes == 1 {
+		return
 	}
+	folded := map[tile.Point]int{}
+	for _, r := range e.readings {
+		folded[e.siteOf(r.At)] = 0
+	}
+	sites := float64(len(folded))
+	if sites < 3 || float64(len(e.readings))/sites <= math.Pow(sites, 1/float64(e.axes-1)) {
+		return
+	}
+	for i, site := range slices.SortedFunc(maps.Keys(folded), func(a, b tile.Point) int {
+		return cmp.Or(cmp.Compare(e.lotOf(a[:e.axes]), e.lotOf(b[:e.axes])), slices.Compare(a[:], b[:]))
+	}) {
+		folded[site] = 1 + i%sensorsPerFold
+	}
+	e.folded = folded
+}
+
+func (e *evidence) siteOf(x []float64) tile.Point {
+	site := tile.PointOf(x)
+	site[e.time] = e.box.Lo[e.time]
+	return site
+}
+
+// foldOf returns the fold of the fixed sensor at x, counted from 1, or else 0.
+func (e *evidence) foldOf(x []float64) int {
+	if e.folded == nil {
+		return 0
+	}
+	return e.folded[e.siteOf(x)]
 }

@@ -26,6 +26,8 @@ func lawOf(e *pde.Equation) *law {
 	return &law{e.Slots, eval, e.Linear()}
 }
 
+func conditionLaw(b *pde.Boundary) *law { return &law{b.Slots, b.Eval, b.Linear()} }
+
 // derivativeLaw returns the law whose value is a derivative of a field.
 func derivativeLaw(field int, order taylor.Index) *law {
 	return &law{[]pde.Slot{{Field: field, Order: order}}, func(_, _, terms, grad []float64) (float64, error) {
@@ -228,11 +230,10 @@ func (s *solve) furnish(p *patch) {
 	}
 	for _, b := range s.conditions {
 		if n := s.boundarySites(p, b); len(n.at) > 0 {
-			l := &law{b.Slots, b.Eval, b.Linear()}
-			p.rows = append(p.rows, newRowSet(conditionRole, l, n))
+			p.rows = append(p.rows, newRowSet(conditionRole, conditionLaw(b), n))
 		}
 	}
-	if s.Before != nil && p.cell.span.Lo[s.time] == 0 {
+	if s.before != nil && p.cell.span.Lo[s.time] == 0 {
 		s.furnishInflow(p)
 	}
 	for column := range s.columns {
@@ -301,7 +302,7 @@ func (s *solve) furnishInflow(p *patch) {
 			order[s.time] = k
 			r := newRowSet(conditionRole, derivativeLaw(f, order), n)
 			for _, x := range n.at {
-				r.targets = append(r.targets, s.Before.derivative(x, f, order))
+				r.targets = append(r.targets, s.before.derivative(x, f, order))
 			}
 			p.rows = append(p.rows, r)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/internal/kernel"
 	"github.com/dcbr-go/dcbr/taylor"
 )
@@ -158,4 +159,14 @@ func (s *solve) number() {
 		}
 	}
 	s.findFaces()
+}
+
+// deal hands readings to the patches below c that hold them.
+func (s *solve) deal(c *cell, readings []*reading) {
+	for _, r := range readings {
+		x := tile.PointOf(r.At)
+		if p := s.patchAt(c.leafAt(x), x); p != nil {
+			p.readings = append(p.readings, r)
+		}
+	}
 }

@@ -23,6 +23,8 @@ const (
 	// paramRange is how far an unknown coefficient may move in one step,
 	// relative to its size. It keeps the step finite and biases nothing.
 	paramRange = 1e3
+	// paramPin is the precision that holds a coefficient where it is.
+	paramPin = 1e60
 	// faithfulModel is the excess of the merit over its prediction below which
 	// a second linearisation would change little.
 	faithfulModel = 1.3
@@ -187,6 +189,9 @@ func (s *solve) weigh(trust float64) {
 			default:
 				for i, reading := range r.readings {
 					r.weights[i] = 1 / math.Hypot(s.columns[r.column].noiseOf(reading, r.column), sampleSlack*tolerance)
+					if s.heldFold > 0 && s.foldOf(reading.At) == s.heldFold {
+						r.weights[i] = 0
+					}
 				}
 			}
 		}
@@ -216,7 +221,9 @@ func (s *solve) assemble() {
 		}
 	}
 	for k := range s.params {
-		weights[k] = 1 / (paramRange * paramRange)
+		if weights[k] = 1 / (paramRange * paramRange); s.before != nil {
+			weights[k] = paramPin // a later slab has no samples to move them by
+		}
 	}
 	for _, f := range s.faces {
 		for field := range s.fields {

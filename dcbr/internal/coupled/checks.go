@@ -1,0 +1,141 @@
+package coupled
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// A check is how well the solution predicts one value of a sample without it.
+type check struct {
+	at     []float64
+	column int
+	value  float64
+	miss   float64 // the prediction less the value
+	fold   int     // of fixed sensors that were held out together, or 0 if only this value was
+
+	noise    float64 // of the value; zero if that is the column's to estimate
+	spread   float64 // the standard deviation that the prediction should have
+	leftOver float64 // the share of the value that the solve does not follow when given it
+}
+
+// leastLeftOver bounds how closely the solve is taken to follow one sample.
+// Below it, the share that is left over is mostly rounding.
+const leastLeftOver = 1e-4
+
+// checksOf returns the checks of the sample rows of one fold, from the inverted
+// factor. Leaving out a row with leverage h turns its misfit r into r/(1−h), so
+// every sample is held out in turn at no more cost.
+func (s *solve) checksOf(fold int) (checks []check, err error) {
+	for _, p := range s.patches {
+		for _, r := range p.rows {
+			if r.role != sampleRole {
+				continue
+			}
+			variances, err := s.variances(r, p)
+			if err != nil {
+				return nil, err
+			}
+			for k, w := range r.weights {
+				if at := r.readings[k].At; fold == 0 && w > 0 || fold > 0 && s.foldOf(at) == fold {
+					left := max(1-w*w*variances[k], leastLeftOver)
+					checks = append(checks, check{
+						at: at, column: r.column, value: r.targets[k], miss: r.misfit[k] / left, fold: fold, leftOver: left,
+						noise: r.readings[k].StdOf(r.column), spread: math.Hypot(math.Sqrt(variances[k]/left), p.residual*r.magnitude),
+					})
+				}
+			}
+		}
+	}
+	return checks, nil
+}
+
+// checkSensors solves again without a few folds of fixed sensors in turn, and lets
+// the errors at those speak for a solution. It spoils the state.
+func (s *solve) checkSensors(ctx context.Context, solution *Solution) error {
+	// Folds go on while they are cheap: so many bytes of factor in all.
+	const leastFolds, budget = 2, 64 << 20
+	var checks []check
+	folds := min(max(leastFolds, int(budget/s.posterior.Bytes())), sensorsPerFold, len(s.folded))
+	for s.heldFold = 1; s.heldFold <= folds; s.heldFold++ {
+		if err := s.descend(ctx, 1, 2); err != nil {
+			return err
+		}
+		if _, err := s.measure(); err != nil {
+			return err
+		}
+		if err := s.posterior.Invert(ctx); err != nil {
+			return err
+		}
+		more, err := s.checksOf(s.heldFold)
+		if err != nil {
+			return err
+		}
+		checks = append(checks, more...)
+	}
+	solution.checks, solution.HeldOut = checks, heldOutError(checks, s.columns)
+	if factor := calibration(checks, s.columns) / solution.inflation; factor > 1 {
+		solution.Estimate *= factor
+		for _, t := range solution.tiles {
+			for _, std := range t.Std {
+				floats.Scale(factor, std)
+			}
+		}
+	}
+	return nil
+}
+
+// medianOfNormal is the median size of a standard normal variable.
+const medianOfNormal = 0.6745
+
+// estimateNoise sets the noise of each column for which none was given. A median
+// keeps a front that is not yet resolved from passing for noise.
+func estimateNoise(checks []check, columns []column) {
+	for k := range columns {
+		var sizes []float64
+		for _, c := range checks {
+			if c.column == k && c.noise == 0 {
+				sizes = append(sizes, math.Abs(c.miss)*math.Sqrt(c.leftOver))
+			}
+		}
+		if columns[k].estimated && len(sizes) > 0 {
+			columns[k].noise = quantile(sizes, 0.5) / medianOfNormal
+		}
+	}
+}
+
+// heldOutError returns the root mean square of the checks, relative to the
+// columns' scales.
+func heldOutError(checks []check, columns []column) float64 {
+	sum, count := 0.0, 0
+	for _, c := range checks {
+		if column := &columns[c.column]; column.measured {
+			sum, count = sum+square(c.miss/column.scale), count+1
+		}
+	}
+	return math.Sqrt(sum / float64(max(count, 1)))
+}
+
+// calibration returns the factor by which the held-out errors exceed what the
+// covariance expects of them.
+func calibration(checks []check, columns []column) float64 {
+	if len(checks) < leastReadings {
+		return 1
+	}
+	// Each check needs some factor to lie within two standard deviations.
+	needs := make([]float64, len(checks))
+	for i, c := range checks {
+		noise := cmp.Or(c.noise, columns[c.column].noise)
+		needs[i] = math.Sqrt(max(c.miss*c.miss/4-noise*noise, 0)) / c.spread
+	}
+	return max(quantile(needs, knob("Q", 0.93)), knob("IF", 1))
+}
+
+// quantile sorts values, and returns the one that a share of them lies below.
+func quantile(values []float64, share float64) float64 {
+	slices.Sort(values)
+	return values[min(int(share*float64(len(values))), len(values)-1)]
+}

@@ -1,0 +1,96 @@
+package coupled
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/pde"
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// The evidence is a Problem made ready for solving: a box, and the laws and
+// readings that hold in it.
+type evidence struct {
+	Problem
+	box          tile.Box
+	axes, fields int
+	time         int // the axis, or −1
+
+	region     *pde.Region
+	equations  []*law // and bounds
+	conditions []*pde.Boundary
+	orders     []taylor.Index // of each field: its highest derivative along each axis
+	unknowns   []pde.Unknown
+
+	readings []*reading
+	columns  []column
+	folded   map[tile.Point]int // the fold of each fixed sensor; nil if they are not fixed
+
+	before *Solution // unless nil, it ends where the box starts, and is continued
+}
+
+// newEvidence returns the laws of a problem, with no box yet.
+func newEvidence(problem Problem) *evidence {
+	sys := problem.System
+	e := &evidence{
+		Problem: problem, axes: len(sys.Axes()), fields: len(sys.Fields()), time: sys.TimeAxis(),
+		region: sys.Region(), unknowns: sys.Unknowns(), orders: make([]taylor.Index, len(sys.Fields())),
+	}
+	for _, equation := range sys.Equations() {
+		e.equations = append(e.equations, lawOf(equation))
+		for _, slot := range equation.Slots {
+			for a, k := range slot.Order {
+				if k > 0 {
+					e.orders[slot.Field][a] = max(e.orders[slot.Field][a], k)
+				}
+			}
+		}
+	}
+	for f, bounds := range sys.Bounds() {
+		if !math.IsInf(bounds.Lo, -1) || !math.IsInf(bounds.Hi, 1) {
+			e.equations = append(e.equations, boundLaw(f, bounds))
+		}
+	}
+	if e.region != nil {
+		e.conditions = e.region.Conditions()
+	}
+	return e
+}
+
+// enclose sets the box, less any times at which the laws are not defined, and
+// reads the samples in it.
+func (e *evidence) enclose(ctx context.Context, box tile.Box) (err error) {
+	for a := range e.axes {
+		if width := box.Width(a); !(width > 0) || math.IsInf(width, 0) {
+			return ErrNoExtent
+		}
+	}
+	if e.box, err = e.defined(box); err != nil {
+		return err
+	}
+	e.readings = e.chooseReadings()
+	e.describeColumns()
+	if wild, err := e.screen(ctx); err != nil {
+		return err
+	} else if wild {
+		e.describeColumns()
+	}
+	e.findSensors()
+	return nil
+}
+
+// hasHiddenField reports whether the samples say too little about some field.
+func (e *evidence) hasHiddenField() bool {
+	return slices.ContainsFunc(e.columns[:e.fields], func(c column) bool { return !c.measured })
+}
+
+// separation returns the squared distance between two points, with the box as unit.
+func (e *evidence) separation(x, y *tile.Point) float64 {
+	sum := 0.0
+	for a := range e.axes {
+		sum += square((x[a] - y[a]) / e.box.Width(a))
+	}
+	return sum
+}

@@ -1,0 +1,238 @@
+package coupled
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/pde"
+)
+
+// A Gatherer adds to a blend the tiles that reach its point.
+type Gatherer interface {
+	Gather(ctx context.Context, b *tile.Blend) error
+}
+
+// A Rival is the method that a solution has to match, given some of the samples and
+// the unknown coefficients, which may be nil.
+type Rival func(samples *sample.Set, params []float64) Gatherer
+
+// A duel is the squared errors of the solution and its rival at a value that neither
+// was given, relative to the column's scale.
+type duel struct {
+	at          tile.Point
+	ours, their float64
+}
+
+const (
+	// foldShare is the share of the samples that the rival does without at once.
+	// It is small, since the solution does without only one.
+	foldShare = 1.0 / 16
+	// Duels go on from leastDuels until the verdict is plain. It takes enoughDuels
+	// to show where a solution that is better overall fails, and up to mostDuels
+	// to see a difference through noise.
+	leastDuels, enoughDuels, mostDuels = 24, 192, 1024
+	// So many standard errors make a difference likely, and plain.
+	likelySigmas, plainSigmas = 2, 3
+	// rout is the ratio of squared errors past which no more duels are needed.
+	rout = 100
+	// localDuels is how many of the nearest duels speak for a place. They overturn
+	// the overall verdict there if their squared errors differ by overturn.
+	localDuels, overturn = 10, 6
+)
+
+// judge masks the solution wherever the rival predicts held-out samples better.
+// If it is hurried, it settles for the fewest duels.
+func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
+	s.Kept = 1
+	var duels []duel
+	for _, fold := range e.folds(s.checks) {
+		more, err := e.fight(ctx, s, fold)
+		if err != nil {
+			return err
+		}
+		duels = append(duels, more...)
+		if len(duels) >= leastDuels && (hurried || routed(duels, s.HeldOut)) || len(duels) >= enoughDuels && max(math.Abs(lead(duels)), math.Abs(majority(duels))) > plainSigmas {
+			break
+		}
+	}
+	if len(duels) == 0 {
+		return nil
+	}
+	ours, their := totals(duels)
+	s.HeldOut, s.RivalHeldOut = math.Sqrt(ours/float64(len(duels))), math.Sqrt(their/float64(len(duels)))
+	// Conditions and hidden fields are known only to the solution, so a draw is its win.
+	// Elsewhere a lower total may be the luck of a few duels, and needs support.
+	wins := lead(duels) > -likelySigmas && (len(e.conditions) > 0 || e.hasHiddenField() || majority(duels) > plainSigmas) ||
+		ours <= their && (lead(duels) > likelySigmas || majority(duels) >= 0)
+	s.Mask, s.Kept = e.maskOf(duels, wins)
+	return nil
+}
+
+// folds deals a spread-out choice of the checks into groups to hold out together.
+func (e *evidence) folds(checks []check) [][]check {
+	bySite := slices.ContainsFunc(checks, func(c check) bool { return c.fold > 0 })
+	checks = e.spreadOut(checks, mostDuels)
+	slices.SortStableFunc(checks, func(a, b check) int { return a.fold - b.fold })
+	size := min(max(int(foldShare*float64(len(e.readings))), 1), enoughDuels) * len(e.columns)
+	var folds [][]check
+	for len(checks) > 0 {
+		n := 1
+		for n < len(checks) && checks[n].fold == checks[0].fold && (bySite || n < size) {
+			n++
+		}
+		folds, checks = append(folds, checks[:n]), checks[n:]
+	}
+	return folds
+}
+
+// spreadOut returns some of the checks, in an order that covers the box evenly and
+// keeps those at one point together. A cluster counts for only a few.
+func (e *evidence) spreadOut(checks []check, most int) []check {
+	const deepest = 4
+	checks = slices.Clone(checks)
+	slices.SortStableFunc(checks, func(a, b check) int { return cmp.Compare(e.lotOf(a.at), e.lotOf(b.at)) })
+	bins, layers, depths := e.newBins(most/2), [deepest][]check{}, map[[2]int]int{}
+	for _, c := range checks {
+		key := [2]int{bins.of(c.at), c.column}
+		if depth := depths[key]; depth < deepest {
+			layers[depth], depths[key] = append(layers[depth], c), depth+1
+		}
+	}
+	checks = slices.Concat(layers[:]...)
+	return checks[:min(len(checks), most)]
+}
+
+// fight has the rival predict a fold of checks from the other samples.
+func (e *evidence) fight(ctx context.Context, s *Solution, fold []check) (duels []duel, err error) {
+	points := map[tile.Point]bool{}
+	for _, c := range fold {
+		points[tile.PointOf(c.at)] = true
+	}
+	rival := e.Rival(e.Samples.Without(e.box, func(r sample.Reading) bool {
+		return points[tile.PointOf(r.At)] || fold[0].fold > 0 && e.foldOf(r.At) == fold[0].fold
+	}), s.Values())
+	for _, c := range fold {
+		value, _, err := e.ask(ctx, rival, c.at, c.column, s.Values())
+		if err != nil {
+			return nil, err
+		}
+		// No answer is as good as the mean.
+		column := &e.columns[c.column]
+		scale := cmp.Or(column.scale, s.columns[c.column].scale, 1)
+		if math.IsNaN(value) {
+			value = c.value + scale
+		}
+		duels = append(duels, duel{tile.PointOf(c.at), square(c.miss / scale), square((value - c.value) / scale)})
+	}
+	return duels, nil
+}
+
+// ask returns a method's value of a column and its standard error, or NaNs if it
+// has none. Only a panic or the end of the context is an error.
+func (e *evidence) ask(ctx context.Context, method Gatherer, at []float64, column int, params []float64) (value, std float64, err error) {
+	var b tile.Blend
+	b.Reset(at)
+	if err := cmp.Or(ctx.Err(), method.Gather(ctx, &b)); ctx.Err() != nil || errors.Is(err, pde.ErrPanic) {
+		return 0, 0, cmp.Or(ctx.Err(), err)
+	} else if err != nil || b.Leader() == nil {
+		return math.NaN(), math.NaN(), nil
+	}
+	stds := make([]float64, len(e.columns))
+	b.Evaluate(make([]float64, e.fields), stds)
+	l := e.columns[column].law
+	terms := make([]float64, len(l.slots))
+	for k, slot := range l.slots {
+		if terms[k] = math.NaN(); slot.Field >= 0 {
+			terms[k] = b.Derivative(slot.Field, slot.Order)
+		} else if params != nil {
+			terms[k] = params[slot.Unknown]
+		}
+	}
+	value, err = l.eval(b.At[:e.axes], nil, terms, make([]float64, len(terms)))
+	if err != nil || math.IsInf(stds[column], 1) {
+		return math.NaN(), math.NaN(), nil
+	}
+	return value, stds[column], nil
+}
+
+func totals(duels []duel) (ours, their float64) {
+	for _, d := range duels {
+		ours, their = ours+d.ours, their+d.their
+	}
+	return ours, their
+}
+
+// routed reports whether the solution's error at all samples is far below the
+// rival's usual one.
+func routed(duels []duel, heldOut float64) bool {
+	theirs := make([]float64, len(duels))
+	for i, d := range duels {
+		theirs[i] = d.their
+	}
+	return rout*heldOut*heldOut < quantile(theirs, 0.5)
+}
+
+// lead returns how many standard errors the solution is ahead by in total.
+func lead(duels []duel) float64 {
+	return sigmas(duels, func(d duel) float64 { return d.their - d.ours })
+}
+
+// majority is lead with the same say for every duel, however large its errors.
+func majority(duels []duel) float64 {
+	return sigmas(duels, func(d duel) float64 { return (d.their - d.ours) / (d.their + d.ours + math.SmallestNonzeroFloat64) })
+}
+
+func sigmas(duels []duel, gain func(duel) float64) float64 {
+	sum, squares := 0.0, math.SmallestNonzeroFloat64
+	for _, d := range duels {
+		sum, squares = sum+gain(d), squares+square(gain(d))
+	}
+	return sum / math.Sqrt(squares)
+}
+
+// maskOf marks the places that go to the rival, and returns the share that does not.
+func (e *evidence) maskOf(duels []duel, wins bool) (*Mask, float64) {
+	mask, kept := newMask(e.box, e.axes), 0
+	nearest, distances := make([]duel, 0, localDuels+1), make([]float64, 0, localDuels+1)
+	for node := range mask.marked {
+		x := mask.node(node)
+		nearest, distances = nearest[:0], distances[:0]
+		for _, d := range duels {
+			if distance := e.separation(&x, &d.at); len(nearest) < localDuels || distance < distances[localDuels-1] {
+				k, _ := slices.BinarySearch(distances, distance)
+				nearest, distances = slices.Insert(nearest, k, d), slices.Insert(distances, k, distance)
+				nearest, distances = nearest[:min(len(nearest), localDuels)], distances[:min(len(nearest), localDuels)]
+			}
+		}
+		// One fluke must not decide, so most of the duels have to agree.
+		ours, their := totals(nearest)
+		won := 0
+		for _, d := range nearest {
+			if d.ours <= d.their {
+				won++
+			}
+		}
+		mask.marked[node] = !wins
+		switch {
+		case len(duels) < leastDuels:
+		case ours > overturn*their && won < localDuels/2:
+			mask.marked[node] = true
+		case their > overturn*overturn*ours && won == localDuels:
+			mask.marked[node] = false
+		}
+		if !mask.marked[node] {
+			kept++
+		}
+	}
+	if kept == len(mask.marked) {
+		return nil, 1
+	}
+	return mask, float64(kept) / float64(len(mask.marked))
+}
+
+func square(v float64) float64 { return v * v }

@@ -1,0 +1,82 @@
+package coupled
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
+)
+
+const (
+	// screenNeighbours is how many neighbours a value is compared with.
+	screenNeighbours = 6
+	// screenPatience is how many suspects in a row must be cleared to end the search.
+	screenPatience = 8
+	// wildSigmas is how many standard errors from the rival make a value wild.
+	wildSigmas = 6
+)
+
+// A suspect is a value, and how far it is from the median of its neighbours.
+type suspect struct {
+	reading   *reading
+	deviation float64
+}
+
+// screen blanks the values that the rival leaves out as wild, and reports whether
+// there were any. Least squares would spread each over the whole solution. Asking
+// the rival is dear, so it is asked only about those that stand out most.
+func (e *evidence) screen(ctx context.Context) (found bool, err error) {
+	if e.Rival == nil {
+		return false, nil
+	}
+	rival := e.Rival(e.Samples, nil)
+	for k := range e.columns {
+		suspects, cleared := e.suspects(k), 0
+		for _, s := range suspects {
+			value, std, err := e.ask(ctx, rival, s.reading.At, k, nil)
+			if err != nil {
+				return false, err
+			}
+			// The usual deviation bounds the noise.
+			noise := cmp.Or(s.reading.StdOf(k), suspects[len(suspects)/2].deviation/medianOfNormal)
+			if miss := math.Abs(value - s.reading.Values[k]); miss > wildSigmas*math.Hypot(std, noise) && miss > s.deviation/2 {
+				s.reading.Values = slices.Clone(s.reading.Values)
+				s.reading.Values[k], found, cleared = math.NaN(), true, 0
+			} else if cleared++; cleared == screenPatience {
+				break
+			}
+		}
+	}
+	return found, nil
+}
+
+// suspects lists the values of a column, those that stand out most first.
+func (e *evidence) suspects(column int) (list []suspect) {
+	if !e.columns[column].measured {
+		return nil
+	}
+	lengths, values := make([]float64, e.axes), []float64(nil)
+	for a := range lengths {
+		lengths[a] = e.box.Width(a)
+	}
+	var near []sample.Neighbor
+	for _, r := range e.readings {
+		if math.IsNaN(r.Values[column]) {
+			continue
+		}
+		near = e.Samples.Nearest(near, r.At, lengths, screenNeighbours, func(n sample.Reading) bool {
+			return !math.IsNaN(n.Values[column]) && !slices.Equal(n.At, r.At)
+		})
+		values = values[:0]
+		for _, n := range near {
+			values = append(values, n.Values[column])
+		}
+		if len(values) > 0 {
+			list = append(list, suspect{r, math.Abs(r.Values[column] - quantile(values, 0.5))})
+		}
+	}
+	slices.SortStableFunc(list, func(a, b suspect) int { return cmp.Compare(b.deviation, a.deviation) })
+	return list
+}

@@ -1,0 +1,108 @@
+package coupled
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
+	"github.com/dcbr-go/dcbr/pde"
+)
+
+// ErrNoExtent reports that the samples and the domain enclose nothing to solve on.
+var ErrNoExtent = errors.New("the samples and the domain enclose no volume")
+
+// A Problem is what to solve. Only System and Samples are required.
+type Problem struct {
+	System  *pde.System
+	Samples *sample.Set
+	// Forgetful says that the samples before the first that is left were dropped, so
+	// that the solution need not reach back to the start of the domain.
+	Forgetful bool
+	// Noise is, for each column, the standard deviation of a reading that states
+	// none. Zero means estimate it.
+	Noise []float64
+
+	Tolerance float64 // the relative error to aim for; zero selects one by the number of axes
+	MaxBytes  int64   // for the factor; zero selects a default
+
+	// Warm is an earlier solution to start from.
+	Warm *Solution
+	// Rival says which readings are wild, and keeps the places where it does better.
+	Rival Rival
+	// Progress is told of each round. An error from it ends the solve.
+	Progress func(done, total int) error
+}
+
+// Stop is the reason that a solve ended.
+type Stop int
+
+// The zero Stop is that of a solve that has not ended.
+const (
+	Converged    Stop = iota + 1 // the estimated error is within the tolerance
+	Stalled                      // more tiles gain nothing
+	MemoryBudget                 // more tiles would not fit
+	Cancelled                    // the context ended
+)
+
+// A Summary describes a solution. Errors are relative to the spread of each field.
+type Summary struct {
+	Stop                    Stop
+	Rounds, Tiles, Unknowns int
+
+	Estimate     float64 // the root mean square of the standard error
+	HeldOut      float64 // the same of the error at samples that are left out; zero without samples
+	RivalHeldOut float64 // the same of the rival's error
+	Residual     float64 // the same of the misfit of equations, conditions and continuity
+	Kept         float64 // the share of the box that is not masked
+
+	Steps     int
+	Inflation float64
+	Bytes     int64
+}
+
+// defaultMaxBytes is the memory for the factor, unless another is given.
+var defaultMaxBytes = int64(knob("MB", 256)) << 20
+
+// Solve runs the Coupled method. When the context ends, it returns the best
+// solution so far, which may be nil, together with the context's error.
+func Solve(ctx context.Context, problem Problem) (*Solution, error) {
+	e := newEvidence(problem)
+	e.Tolerance, e.MaxBytes = cmp.Or(e.Tolerance, plans[e.axes-1].tolerance), cmp.Or(e.MaxBytes, defaultMaxBytes)
+	box := e.extent()
+	if t := e.time; t >= 0 && len(e.conditions) > 0 && !math.IsInf(box.Lo[t], -1) && (math.IsInf(box.Hi[t], 1) || box.Width(t) == 0) {
+		length, err := e.firstLength(ctx, box)
+		if err != nil {
+			return nil, err
+		}
+		box.Hi[t] = box.Lo[t] + length
+	}
+	if err := e.enclose(ctx, box); err != nil {
+		return nil, err
+	}
+	s, err := e.solveTiles(ctx)
+	if s == nil {
+		return nil, err
+	}
+	if s.Kept = 1; e.Rival != nil {
+		verdict := e.judge(ctx, s, false)
+		if ctx.Err() != nil {
+			// Nothing is kept unjudged, and the fewest duels take a moment.
+			s.Stop, err, verdict = Cancelled, ctx.Err(), e.judge(context.WithoutCancel(ctx), s, true)
+		}
+		if verdict != nil {
+			return nil, verdict
+		}
+	}
+	s.checks = nil
+	return s, cmp.Or(err, e.report(maxRounds))
+}
+
+// report tells Progress how many rounds are done, of the most that there can be.
+func (e *evidence) report(rounds int) error {
+	if e.Progress == nil {
+		return nil
+	}
+	return e.Progress(rounds, maxRounds)
+}
