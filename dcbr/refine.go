@@ -103,6 +103,9 @@ func (m *Model) refine(ctx context.Context, v *version, progress func(done, tota
 		Tolerance: m.options.Tolerance, MaxBytes: int64(m.options.RefineBytes), Noise: m.options.Noise,
 		Rival: v.rival, Progress: progress,
 	}
+	if frame := v.local.Frame(); frame != nil {
+		problem.Lengths = frame.Lengths
+	}
 	solution, err := coupled.Solve(ctx, problem)
 	if solution == nil {
 		if ctx.Err() != nil {
@@ -124,7 +127,6 @@ func (m *Model) refine(ctx context.Context, v *version, progress func(done, tota
 func (v *version) rival(samples *sample.Set, params []float64) coupled.Gatherer {
 	view := v.local
 	if samples != view.Samples() {
-		view.Frame()
 		view = view.With(samples, 0)
 	}
 	if params != nil {

@@ -32,7 +32,7 @@ func (e *evidence) solveTiles(ctx context.Context) (*Solution, error) {
 			stop, err = Cancelled, ctx.Err()
 		}
 	}
-	s.best.Stop, s.best.Rounds = stop, s.rounds
+	s.best.Stop = stop
 	return s.best, err
 }
 
@@ -58,7 +58,7 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		if history.add(latest) {
 			s.best = latest
 		}
-		if err := s.report(min(s.rounds, maxRounds-1)); err != nil {
+		if err := s.tick(); err != nil {
 			return Cancelled, err
 		}
 		if latest.Estimate <= s.Tolerance {

@@ -59,8 +59,8 @@ func (s *solve) checkSensors(ctx context.Context, solution *Solution) error {
 	// Folds go on while they are cheap: so many bytes of factor in all.
 	const leastFolds, budget = 2, 64 << 20
 	var checks []check
-	folds := min(max(leastFolds, int(budget/s.posterior.Bytes())), sensorsPerFold, len(s.folded))
-	for s.heldFold = 1; s.heldFold <= folds; s.heldFold++ {
+	count := min(max(leastFolds, int(budget/s.posterior.Bytes())), folds, len(s.folded))
+	for s.heldFold = 1; s.heldFold <= count; s.heldFold++ {
 		if err := s.descend(ctx, 1, 2); err != nil {
 			return err
 		}

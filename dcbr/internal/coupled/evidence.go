@@ -29,13 +29,14 @@ type evidence struct {
 	folded   map[tile.Point]int // the fold of each fixed sensor; nil if they are not fixed
 
 	before *Solution // unless nil, it ends where the box starts, and is continued
+	ticks  *int      // the rounds of all solves so far
 }
 
 // newEvidence returns the laws of a problem, with no box yet.
 func newEvidence(problem Problem) *evidence {
 	sys := problem.System
 	e := &evidence{
-		Problem: problem, axes: len(sys.Axes()), fields: len(sys.Fields()), time: sys.TimeAxis(),
+		Problem: problem, ticks: new(int), axes: len(sys.Axes()), fields: len(sys.Fields()), time: sys.TimeAxis(),
 		region: sys.Region(), unknowns: sys.Unknowns(), orders: make([]taylor.Index, len(sys.Fields())),
 	}
 	for _, equation := range sys.Equations() {

@@ -29,9 +29,6 @@ type duel struct {
 }
 
 const (
-	// foldShare is the share of the samples that the rival does without at once.
-	// It is small, since the solution does without only one.
-	foldShare = 1.0 / 16
 	// Duels go on from leastDuels until the verdict is plain. It takes enoughDuels
 	// to show where a solution that is better overall fails, and up to mostDuels
 	// to see a difference through noise.
@@ -50,7 +47,7 @@ const (
 func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
 	s.Kept = 1
 	var duels []duel
-	for _, fold := range e.folds(s.checks) {
+	for _, fold := range e.groups(s.checks) {
 		more, err := e.fight(ctx, s, fold)
 		if err != nil {
 			return err
@@ -73,21 +70,20 @@ func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
 	return nil
 }
 
-// folds deals a spread-out choice of the checks into groups to hold out together.
-func (e *evidence) folds(checks []check) [][]check {
+// groups deals a spread-out choice of the checks into groups to hold out together.
+func (e *evidence) groups(checks []check) (groups [][]check) {
 	bySite := slices.ContainsFunc(checks, func(c check) bool { return c.fold > 0 })
 	checks = e.spreadOut(checks, mostDuels)
 	slices.SortStableFunc(checks, func(a, b check) int { return a.fold - b.fold })
-	size := min(max(int(foldShare*float64(len(e.readings))), 1), enoughDuels) * len(e.columns)
-	var folds [][]check
+	size := min(max(len(e.readings)/folds, 1), enoughDuels) * len(e.columns)
 	for len(checks) > 0 {
 		n := 1
 		for n < len(checks) && checks[n].fold == checks[0].fold && (bySite || n < size) {
 			n++
 		}
-		folds, checks = append(folds, checks[:n]), checks[n:]
+		groups, checks = append(groups, checks[:n]), checks[n:]
 	}
-	return folds
+	return groups
 }
 
 // spreadOut returns some of the checks, in an order that covers the box evenly and

@@ -89,7 +89,7 @@ func (s *solve) smoothShift(rng *rand.Rand, degree int) []float64 {
 			polynomial.Series[0][j] = float64(2*rng.IntN(2) - 1)
 		}
 		for _, p := range s.patches {
-			s.interpolate(p.cell, s.field(shift[p.number*len(p.series):], f), func(x tile.Point) float64 {
+			interpolate(s.basis, &p.cell.box, s.field(shift[p.number*len(p.series):], f), func(x tile.Point) float64 {
 				return polynomial.Derivative(&x, 0, taylor.Index{})
 			})
 		}
@@ -97,14 +97,14 @@ func (s *solve) smoothShift(rng *rand.Rand, degree int) []float64 {
 	return shift
 }
 
-// interpolate sets a series to the one that matches a function in a cell.
-func (s *solve) interpolate(c *cell, series []float64, function func(x tile.Point) float64) {
-	for j, m := range s.basis.Indices {
+// interpolate sets a series to the one that matches a function in a box.
+func interpolate(basis *taylor.Basis, box *tile.Box, series []float64, function func(x tile.Point) float64) {
+	for j, m := range basis.Indices {
 		var z tile.Point
-		taylor.Node(m, z[:s.axes])
-		series[j] = function(c.box.At(z))
+		taylor.Node(m, z[:basis.Axes])
+		series[j] = function(box.At(z))
 	}
-	s.basis.Interpolate(series)
+	basis.Interpolate(series)
 }
 
 // free reports whether a field is free at x, and whether its slope in space is.

@@ -96,8 +96,9 @@ func (e *evidence) lotOf(x []float64) float64 {
 	return float64(h>>11) / (1 << 53)
 }
 
-// sensorsPerFold is how many fixed sensors there are for each that is held out.
-const sensorsPerFold = 16
+// folds is how many groups readings are dealt into, to be held out one at a time.
+// They are many, so that a fit without one is much like the fit with all.
+const folds = 16
 
 // findSensors tells whether the readings come from fixed sensors that report more
 // densely in time than they stand in space, and if so deals those into folds. One
@@ -118,7 +119,7 @@ func (e *evidence) findSensors() {
 	for i, site := range slices.SortedFunc(maps.Keys(folded), func(a, b tile.Point) int {
 		return cmp.Or(cmp.Compare(e.lotOf(a[:e.axes]), e.lotOf(b[:e.axes])), slices.Compare(a[:], b[:]))
 	}) {
-		folded[site] = 1 + i%sensorsPerFold
+		folded[site] = 1 + i%folds
 	}
 	e.folded = folded
 }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"math"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/coupled/shoot"
 	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/pde"
 )
 
@@ -26,6 +28,9 @@ type Problem struct {
 
 	Tolerance float64 // the relative error to aim for; zero selects one by the number of axes
 	MaxBytes  int64   // for the factor; zero selects a default
+
+	// Lengths, unless zero, are the distances over which the fields vary.
+	Lengths tile.Point
 
 	// Warm is an earlier solution to start from.
 	Warm *Solution
@@ -81,28 +86,85 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 	if err := e.enclose(ctx, box); err != nil {
 		return nil, err
 	}
-	s, err := e.solveTiles(ctx)
+	s, err := e.solveBest(ctx)
 	if s == nil {
 		return nil, err
 	}
-	if s.Kept = 1; e.Rival != nil {
-		verdict := e.judge(ctx, s, false)
-		if ctx.Err() != nil {
-			// Nothing is kept unjudged, and the fewest duels take a moment.
-			s.Stop, err, verdict = Cancelled, ctx.Err(), e.judge(context.WithoutCancel(ctx), s, true)
-		}
-		if verdict != nil {
-			return nil, verdict
-		}
+	if s.checks, s.Rounds = nil, *e.ticks; err != nil {
+		s.Stop = Cancelled
 	}
-	s.checks = nil
-	return s, cmp.Or(err, e.report(maxRounds))
+	if err == nil && e.Progress != nil {
+		err = e.Progress(maxRounds, maxRounds)
+	}
+	return s, err
 }
 
-// report tells Progress how many rounds are done, of the most that there can be.
-func (e *evidence) report(rounds int) error {
-	if e.Progress == nil {
+const (
+	// tiledLengths is the most lengths across space, on three axes, at which tiles
+	// are affordable enough to be tried before shooting.
+	tiledLengths = 4
+	// soundShot is a held-out error that tiles would not better on a larger box.
+	soundShot = 1e-3
+)
+
+// solveBest solves on tiles, by shooting, or both, and returns the better solution.
+func (e *evidence) solveBest(ctx context.Context) (*Solution, error) {
+	if !e.shootable() {
+		return e.judged(ctx, e.solveTiles)
+	}
+	area, params := 1.0, []float64(nil)
+	for a := range e.axes {
+		if a != e.time {
+			area *= e.box.Width(a) / e.Lengths[a]
+		}
+	}
+	small := area <= tiledLengths*tiledLengths
+	var tiled *Solution
+	// Shooting needs coefficients that are roughly right, or its steps may be unstable.
+	if small || len(e.unknowns) > 0 {
+		var err error
+		if tiled, err = e.judged(ctx, e.solveTiles); err != nil || small && tiled.Kept > 0.5 {
+			return tiled, err
+		}
+		params = tiled.Values()
+	}
+	shot, err := e.judged(ctx, func(ctx context.Context) (*Solution, error) { return e.solveByShooting(ctx, params) })
+	if errors.Is(err, shoot.ErrUnsuited) {
+		err = nil
+	}
+	if err == nil && tiled == nil && (shot == nil || shot.Kept < 0.5 && shot.HeldOut > soundShot) {
+		tiled, err = e.judged(ctx, e.solveTiles)
+	}
+	if tiled == nil || shot != nil && cmp.Or(cmp.Compare(shot.Kept, tiled.Kept), cmp.Compare(tiled.HeldOut, shot.HeldOut)) > 0 {
+		return shot, err
+	}
+	return tiled, err
+}
+
+// judged solves, and masks the solution where the rival does better.
+func (e *evidence) judged(ctx context.Context, solve func(context.Context) (*Solution, error)) (*Solution, error) {
+	s, err := solve(ctx)
+	if s == nil {
+		return nil, err
+	}
+	if s.Kept = 1; e.Rival == nil {
+		return s, err
+	}
+	verdict := e.judge(ctx, s, false)
+	if ctx.Err() != nil {
+		// Nothing is kept unjudged, and the fewest duels take a moment.
+		err, verdict = ctx.Err(), e.judge(context.WithoutCancel(ctx), s, true)
+	}
+	if verdict != nil {
+		return nil, verdict
+	}
+	return s, err
+}
+
+// tick counts a round, and tells Progress how many of the most there can be are done.
+func (e *evidence) tick() error {
+	if *e.ticks++; e.Progress == nil {
 		return nil
 	}
-	return e.Progress(rounds, maxRounds)
+	return e.Progress(min(*e.ticks, maxRounds-1), maxRounds)
 }

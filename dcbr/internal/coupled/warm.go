@@ -41,7 +41,7 @@ func (s *solve) adoptWarm() {
 		// New samples may disagree with the old solution, so its residual is too hopeful.
 		p.level = math.Sqrt(firstLevel * max(s.Warm.Residual, firstLevel*firstLevel*firstLevel))
 		for f, c := range s.columns[:s.fields] {
-			s.interpolate(p.cell, s.field(p.series, f), func(x tile.Point) float64 {
+			interpolate(s.basis, &p.cell.box, s.field(p.series, f), func(x tile.Point) float64 {
 				return (s.Warm.derivative(x, f, taylor.Index{}) - c.offset) / c.scale
 			})
 		}

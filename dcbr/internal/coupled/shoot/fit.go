@@ -1,0 +1,333 @@
+package shoot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"syscall"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dcbr-go/dcbr/internal/kernel"
+	"github.com/dcbr-go/dcbr/pde"
+	"github.com/dcbr-go/dcbr/solver"
+)
+
+// A row is a datum that takes part in the fit.
+type row struct {
+	Datum
+	probe
+	weight float64 // one over the error expected of it, in scales of its field
+}
+
+// A fit is the state of the method.
+type fit struct {
+	Problem
+	tangent
+	*dictionary
+
+	all    []row // in order of time
+	rows   []row // those in the window
+	window int   // steps
+
+	solution    []float64 // the weights of the dictionary
+	precisions  []float64 // of their priors
+	paramScales []float64
+	misfits     []float64 // of the rows, in scales of their fields
+	noise       []float64 // of each field's data that state none, likewise
+	trust       float64   // scales the squared weights of all rows; at most 1
+	freedom     float64   // how many weights the data determine
+
+	bundles        []bundle
+	jacobian, gram kernel.Matrix // weighted; the first by the controls, the second by the weights
+	ridge          solver.Ridge
+	rounds         int
+}
+
+var (
+	// firstWindow is the share of the time that is fitted first.
+	firstWindow = knob("FW", 1.0/8)
+	// annealing is the least error that a row is taken to have, relative to the misfit
+	// so far. A linearisation is good for no more than that.
+	annealing = knob("AN", 0.02)
+	// gridError is the least that it is ever taken to have, in scales of its field.
+	gridError = knob("GE", 3e-6)
+)
+
+var mostRounds = int(knob("SR", 8))
+
+var Truth func(func(x []float64) float64) string
+
+// Solve fits the data. If the context ends once all of them have had a say, it
+// returns the fit so far together with the context's error.
+func Solve(ctx context.Context, problem Problem) (*Result, error) {
+	f, err := newFit(problem)
+	if err != nil {
+		return nil, err
+	}
+	whole := false
+	for f.window = int(math.Ceil(firstWindow * float64(f.steps))); f.rounds < mostRounds; {
+		settled, err := f.round(ctx)
+		if err != nil {
+			return nil, unsuited(ctx, err)
+		}
+		if knob("V", 0) > 0 {
+			var r syscall.Rusage
+			syscall.Getrusage(0, &r)
+			t, _ := f.runFrom(ctx, f.solution, f.steps, nil)
+			fmt.Printf("  w%d rows %d M %d/%d %.1fs mis %.1e noise %.1e trust %.1e dof %.0f %v", f.window, len(f.rows), f.controls(), f.weights(), float64(r.Utime.Nano()+r.Stime.Nano())/1e9, f.typicalMisfits(f.misfits), f.noise, f.trust, f.freedom, f.paramsOf(f.solution))
+			fmt.Println(Truth(func(x []float64) float64 {
+				p := f.probeAt(x)
+				if p.step+1 >= len(t.states) {
+					return math.NaN()
+				}
+				return f.read(t, &p, 0)
+			}))
+		}
+		if whole = f.window == f.steps; whole && settled {
+			break
+		}
+		f.window = min(2*f.window, f.steps)
+	}
+	result, err := f.conclude(ctx)
+	return result, unsuited(ctx, err)
+}
+
+// unsuited files every failure of the method itself under ErrUnsuited.
+func unsuited(ctx context.Context, err error) error {
+	if ctx.Err() == nil && !errors.Is(err, pde.ErrPanic) && (errors.Is(err, pde.ErrEvaluation) || errors.Is(err, pde.ErrUndefined) || errors.Is(err, solver.ErrNotConverged)) {
+		return ErrUnsuited
+	}
+	return err
+}
+
+func newFit(problem Problem) (*fit, error) {
+	problem.Data = problem.Data[:min(len(problem.Data), int(fullData*problem.share()))]
+	flow, err := problem.newFlow()
+	if err != nil {
+		return nil, unsuited(context.Background(), err)
+	}
+	f := &fit{Problem: problem, tangent: tangent{flow: flow}, dictionary: newDictionary(&flow.grid, len(problem.Params))}
+	for _, d := range f.Data {
+		f.all = append(f.all, row{Datum: d, probe: f.probeAt(d.At)})
+	}
+	slices.SortStableFunc(f.all, func(a, b row) int { return a.step - b.step })
+	for _, guess := range f.Params {
+		f.paramScales = append(f.paramScales, cmp.Or(math.Abs(guess), 1))
+	}
+	f.solution, f.noise = make([]float64, f.weights()), make([]float64, f.fields)
+	f.firstPrior()
+	return f, nil
+}
+
+func (f *fit) paramsOf(weights []float64) []float64 {
+	params := slices.Clone(f.Params)
+	for k, scale := range f.paramScales {
+		params[k] += scale * weights[f.bumps+k]
+	}
+	return params
+}
+
+// runFrom runs the flow from the state and coefficients that some weights make.
+func (f *fit) runFrom(ctx context.Context, weights []float64, steps int, visit func(int, []slopes)) (*trajectory, error) {
+	state := f.state(&f.grid, f.toControls(weights))
+	for field, scale := range f.scales {
+		plane := f.plane(state, field).Data
+		floats.Scale(scale.Scale, plane)
+		floats.AddConst(scale.Mean, plane)
+	}
+	return f.run(ctx, state, f.paramsOf(weights), steps, visit)
+}
+
+func (f *fit) misfitsOf(t *trajectory) []float64 {
+	misfits := make([]float64, len(f.rows))
+	for i := range f.rows {
+		r := &f.rows[i]
+		misfits[i] = (f.read(t, &r.probe, r.Field) - r.Value) / f.scales[r.Field].Scale
+	}
+	return misfits
+}
+
+// rowsBefore returns how many rows lie in the first steps.
+func (f *fit) rowsBefore(step int) int {
+	n, _ := slices.BinarySearchFunc(f.all, step, func(r row, step int) int { return r.step - step })
+	return n
+}
+
+// carry runs from the solution with bundles in tow. At the start and after each
+// step it visits each bundle, with the first stage of its next step set.
+func (f *fit) carry(ctx context.Context, bundles []bundle, steps int, visit func(step, bundle int)) (*trajectory, error) {
+	return f.runFrom(ctx, f.solution, steps, func(step int, stages []slopes) {
+		for k, s := range stages {
+			f.linearise(&f.operators[k], s, f.paramScales)
+		}
+		for k := range bundles {
+			f.widen(&bundles[k])
+			f.stage(1, &bundles[k])
+			if visit(step, k); step < steps {
+				f.finishStep(&bundles[k])
+			}
+		}
+	})
+}
+
+// wholeBundle returns zero perturbations that may reach the whole grid.
+func (f *fit) wholeBundle(columns int) bundle {
+	return bundle{
+		Matrix: kernel.NewMatrix(f.size(), columns), hi: [2]int{f.lines[0].nodes, f.lines[1].nodes},
+		params: kernel.NewMatrix(len(f.Params), columns),
+	}
+}
+
+// differentiate sets the misfits and their Jacobian, not yet weighted.
+func (f *fit) differentiate(ctx context.Context) error {
+	f.bundles = slices.Grow(f.bundles[:0], len(f.batches)+1)[:len(f.batches)]
+	var columns []int
+	for k := range f.batches {
+		f.fill(&f.grid, &f.bundles[k], &f.batches[k])
+		columns = append(columns, f.batches[k].first)
+	}
+	if len(f.Params) > 0 {
+		b := f.wholeBundle(len(f.Params))
+		for k := range f.Params {
+			b.params.Row(k)[k] = 1
+		}
+		f.bundles, columns = append(f.bundles, b), append(columns, f.bumps)
+	}
+	f.jacobian.Resize(len(f.all), f.controls())
+	f.jacobian.Rows = len(f.rows)
+	f.jacobian.Zero()
+	t, err := f.carry(ctx, f.bundles, f.window, func(step, k int) {
+		for i := f.rowsBefore(step - 1); i < len(f.rows) && f.rows[i].step <= step; i++ {
+			r := &f.rows[i]
+			f.observe(f.jacobian.Row(i)[columns[k]:], &f.bundles[k], &r.probe, step-r.step, r.Field)
+		}
+	})
+	if err == nil {
+		f.misfits = f.misfitsOf(t)
+	}
+	return err
+}
+
+// typicalMisfits returns the root mean square of some misfits, field by field.
+func (f *fit) typicalMisfits(misfits []float64) []float64 {
+	sizes, counts := make([]float64, f.fields), make([]float64, f.fields)
+	for i, misfit := range misfits {
+		sizes[f.rows[i].Field] += misfit * misfit
+		counts[f.rows[i].Field]++
+	}
+	for field, count := range counts {
+		sizes[field] = math.Sqrt(sizes[field] / max(count, 1))
+	}
+	return sizes
+}
+
+// weigh weights the rows and the Jacobian, and forms the Gram matrix.
+func (f *fit) weigh() {
+	typical := f.typicalMisfits(f.misfits)
+	for i := range f.rows {
+		r := &f.rows[i]
+		r.weight = 1 / max(cmp.Or(r.Std/f.scales[r.Field].Scale, f.noise[r.Field]), annealing*typical[r.Field], gridError)
+		floats.Scale(r.weight, f.jacobian.Row(i))
+	}
+	f.trust = 1
+	f.gram.Resize(f.weights(), f.weights())
+	f.gram.Zero()
+	f.addGram(1, f.jacobian)
+}
+
+// addGram adds a multiple of the square of some rows of the Jacobian.
+func (f *fit) addGram(factor float64, rows kernel.Matrix) {
+	kernel.RankUpdate(f.gram.View(0, 0, f.controls(), f.controls()), factor, rows)
+	f.liftGram(f.gram)
+}
+
+// newtonStep returns the step that the last factor gives from the present misfits.
+func (f *fit) newtonStep() []float64 {
+	step := make([]float64, f.weights())
+	for i, misfit := range f.misfits {
+		kernel.Axpy(-f.trust*f.rows[i].weight*misfit, f.jacobian.Row(i), step)
+	}
+	f.liftGradient(step)
+	for j, w := range f.solution {
+		step[j] -= f.precisions[j] * w
+	}
+	f.ridge.Solve(step)
+	return step
+}
+
+// merit returns the weighted squares of some misfits and of the prior.
+func (f *fit) merit(weights, misfits []float64) (sum float64) {
+	for i, misfit := range misfits {
+		sum += f.trust * square(f.rows[i].weight*misfit)
+	}
+	for j, w := range weights {
+		sum += f.precisions[j] * w * w
+	}
+	return sum
+}
+
+// round linearises over the window, learns the prior, and steps for as long as that
+// linearisation gains. It reports whether another would gain little.
+func (f *fit) round(ctx context.Context) (settled bool, err error) {
+	f.rows = f.all[:f.rowsBefore(f.window)]
+	if err := f.differentiate(ctx); err != nil {
+		return false, err
+	}
+	f.weigh()
+	if err := f.learn(ctx); err != nil {
+		return false, err
+	}
+	before := floats.Norm(f.misfits, 2)
+	_, err = solver.Iterate(ctx, &chord{fit: f, ctx: ctx}, solver.OuterOptions{MaxIterations: int(knob("CH", 4)), MeritTolerance: 0.05})
+	if err != nil && (!errors.Is(err, solver.ErrNotConverged) || errors.Is(err, pde.ErrPanic)) {
+		return false, err
+	}
+	f.rounds++
+	return floats.Norm(f.misfits, 2) > knob("SET", 0.8)*before && f.rounds > 4, f.Progress()
+}
+
+// A chord takes Gauss-Newton steps with one Jacobian.
+type chord struct {
+	*fit
+	ctx                       context.Context
+	step, trial, trialMisfits []float64
+}
+
+// Step implements [solver.Stepper].
+func (c *chord) Step(context.Context) (solver.Step, error) {
+	c.step = c.newtonStep()
+	ahead := floats.AddTo(make([]float64, len(c.step)), c.solution, c.step)
+	return solver.Step{Size: math.Inf(1), Merit: c.merit(c.solution, c.misfits), Predicted: c.merit(ahead, c.misfitsAfter(c.step))}, nil
+}
+
+// Merit implements [solver.Stepper].
+func (c *chord) Merit(fraction float64) (float64, error) {
+	// A Jacobian that needs a shorter step has served its time, and a run is dear.
+	const shortest = 1.0 / 16
+	if fraction < shortest {
+		return math.NaN(), nil
+	}
+	c.trial = floats.AddScaledTo(make([]float64, len(c.step)), c.solution, fraction, c.step)
+	t, err := c.runFrom(c.ctx, c.trial, c.window, nil)
+	if err != nil {
+		return 0, err
+	}
+	c.trialMisfits = c.misfitsOf(t)
+	return c.merit(c.trial, c.trialMisfits), nil
+}
+
+// Accept implements [solver.Stepper].
+func (c *chord) Accept(float64) { c.solution, c.misfits = c.trial, c.trialMisfits }
+
+// misfitsAfter returns the misfits that the Jacobian expects after a step.
+func (f *fit) misfitsAfter(step []float64) []float64 {
+	controls, misfits := f.toControls(step), slices.Clone(f.misfits)
+	for i := range misfits {
+		misfits[i] += kernel.Dot(controls, f.jacobian.Row(i)) / f.rows[i].weight
+	}
+	return misfits
+}
