@@ -45,6 +45,9 @@ func (l *layer) difference(t *tile.Tile, x tile.Point, order taylor.Index, axis 
 		axis++
 	}
 	if axis == l.axes {
+		for i := range l.near {
+			l.near[i].Nearest(x[:l.axes], l.near[i].foot[:])
+		}
 		sum, _, err = l.shift(t, &x)
 		return sum, err
 	}

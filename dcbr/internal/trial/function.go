@@ -91,7 +91,7 @@ func (f *Function) Apply(b *tile.Blend, values, std []float64) (bare Fields, err
 			if !(std[field] < math.Inf(1)) {
 				bare |= 1 << field
 			}
-			values[field], std[field], err = l.prescribed(b.At)
+			values[field], std[field], err = l.prescribed()
 		} else {
 			err = l.correct(b, &values[field], &std[field])
 		}
@@ -150,8 +150,8 @@ func (s *survey) layer(field int) (l *layer) {
 		if l == nil {
 			l = newLayer(s.Function, field)
 		}
-		if l.near = append(l.near, p); distance <= p.slack {
-			l.under = append(l.under, p)
+		if l.near = append(l.near, contact{p, foot}); distance <= p.slack {
+			l.under = append(l.under, contact{p, *s.x})
 		}
 	}
 	return l

@@ -12,7 +12,7 @@ const (
 	// layerDepth is how far a correction reaches, as a share of the tile's width. A
 	// thinner layer would steepen it, and a deeper one carry the miss to where the
 	// equations have damped it.
-	layerDepth = 1.0 / 8
+	layerDepth = 1.0 / 4
 	// overhang, over the square of its degree, is how far a series is trusted beyond
 	// its box, as a share of the width. Its error grows at most 27-fold there.
 	overhang = 4
@@ -24,11 +24,17 @@ const (
 type layer struct {
 	*Function
 	field int
-	near  []*piece
-	under []*piece   // those of them that the point is on
-	foot  tile.Point // whatever is passed to the caller's code must live on the heap
+	near  []contact
+	under []contact // those of them that the point is on
 }
 
+// A contact is a piece, and the foot of the point on it.
+type contact struct {
+	*piece
+	foot tile.Point
+}
+
+// Whatever is passed to the caller's code lives on the heap, so layers are pooled.
 var layers = sync.Pool{New: func() any { return new(layer) }}
 
 func newLayer(f *Function, field int) *layer {
@@ -41,11 +47,10 @@ func (l *layer) release() { layers.Put(l) }
 
 // prescribed returns the value at a point of the boundary. At a corner where pieces
 // disagree it is midway between them, with a standard error that spans them.
-func (l *layer) prescribed(x tile.Point) (value, std float64, err error) {
+func (l *layer) prescribed() (value, std float64, err error) {
 	lo, hi := math.Inf(1), math.Inf(-1)
-	for _, p := range l.under {
-		l.foot = x
-		g, err := p.Value(l.foot[:l.axes])
+	for i := range l.under {
+		g, err := l.under[i].Value(l.under[i].foot[:l.axes])
 		if err != nil {
 			return 0, 0, err
 		}
@@ -74,29 +79,28 @@ func (l *layer) correct(b *tile.Blend, value, std *float64) error {
 	return nil
 }
 
-// shift returns what the trial function of a tile adds to its series at x, and the
-// share of the series' error that is left. That falls only in proportion to the
-// distance from a piece, since the error of the slope remains.
+// shift returns what the trial function of a tile adds to its series at x, whose feet
+// l holds, and the share of the series' error that is left. That falls only in
+// proportion to the distance from a piece, since the error of the slope remains.
 func (l *layer) shift(t *tile.Tile, x *tile.Point) (shift, doubt float64, err error) {
 	if t.Basis.Degree == 0 {
 		return 0, 1, nil // a lone reading, whose box means nothing
 	}
 	total, doubt := 1.0, 1.0
-	for _, p := range l.near {
-		p.Nearest(x[:l.axes], l.foot[:])
-		q := remoteness(t, x, &l.foot)
+	for i := range l.near {
+		c := &l.near[i]
+		q := remoteness(t, x, &c.foot)
 		if q >= 1 {
 			continue
 		}
-		series := t.Derivative(&l.foot, l.field, taylor.Index{})
-		g, err := p.Value(l.foot[:l.axes])
+		g, err := c.Value(c.foot[:l.axes])
 		if err != nil {
 			return 0, 0, err
 		}
 		// These are the odds of w = (1 − q²)³, written so that nothing cancels near the piece.
 		odds := min(cube(1-q*q)/(q*q*(3-q*q*(3-q*q))), longestOdds)
-		shift, total = shift+odds*(g-series), total+odds
-		doubt *= 1 - cube(1-math.Sqrt(q))
+		shift, total = shift+odds*(g-t.Derivative(&c.foot, l.field, taylor.Index{})), total+odds
+		doubt = min(doubt, 1-cube(1-math.Sqrt(q)))
 	}
 	return shift / total, doubt, nil
 }

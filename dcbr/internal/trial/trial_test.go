@@ -131,7 +131,7 @@ func TestDerivativesAreThoseOfTheValue(t *testing.T) {
 	for _, name := range []string{"box", "disc", "ellipse"} {
 		f := newFixture(t, shapes()[name], pde.Dirichlet(pde.Walls(), "u", truth))
 		// The line crosses the layer inside one tile. There the correction's slope is
-		// about 30 misses, and its curvature 3000.
+		// about 15 misses, and its curvature 800.
 		for x, y := 0.3, 0.001; y < 0.4; y += 0.0007 {
 			if !f.region.Contains([]float64{x, y}) {
 				continue
