@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -104,7 +105,7 @@ func BenchmarkDerivatives(b *testing.B) {
 			{"Hessian", func() error { _, err := p.Hessian("u"); return err }},
 		} {
 			b.Run(call.name, func(b *testing.B) {
-				for b.ReportAllocs(); b.Loop(); {
+				for b.Loop() {
 					must(b, call.do())
 				}
 			})
@@ -126,24 +127,22 @@ func BenchmarkPredictAll(b *testing.B) {
 
 // BenchmarkFillGrid times a cold model on a slice of the cube, along one or two axes.
 func BenchmarkFillGrid(b *testing.B) {
-	for _, side := range []int{100, 300, 1000} {
-		sizes := []size{{3, 1, 10_000, false}}
-		if side == 300 {
-			sizes = inText()
-		}
-		b.Run(fmt.Sprint("side=", side), func(b *testing.B) {
-			forEach(b, sizes, func(b *testing.B, f *fixture) {
-				grid, points := slices.Repeat([][]float64{{0.4}}, len(f.Axes)), 1
-				for a := range min(2, len(grid)) {
-					grid[a], points = floats.Span(make([]float64, side), 0, 1), points*side
-				}
+	forEach(b, inText(), func(b *testing.B, f *fixture) {
+		for _, side := range []int{100, 300, 1000} {
+			grid, points := slices.Repeat([][]float64{{0.4}}, len(f.Axes)), 1
+			for a := range min(2, len(grid)) {
+				grid[a], points = floats.Span(make([]float64, side), 0, 1), points*side
+			}
+			b.Run(fmt.Sprint("side=", side), func(b *testing.B) {
+				f := *f
+				f.b = b
 				for values := make([]float64, points*len(f.Fields)); b.Loop(); {
 					must(b, f.untimed().FillGrid(b.Context(), grid, values, nil))
 				}
 				f.reportEach(points, "point")
 			})
-		})
-	}
+		}
+	})
 }
 
 // BenchmarkForecast times the first answer of a model, a tenth past its samples' span of time.
@@ -160,18 +159,21 @@ func BenchmarkForecast(b *testing.B) {
 	})
 }
 
-// retiring times a call that takes samples from a model that has been answering.
+// retiring times a call that takes samples from a model. Building the model takes so
+// much longer that the loop must count it to end in time, and so do the allocations.
 func retiring(b *testing.B, call func(*dcbr.Model) (int, error)) {
 	forEach(b, growing(inText()), func(b *testing.B, f *fixture) {
+		var spent time.Duration
 		for b.Loop() {
-			b.StopTimer()
 			m := f.model(dcbr.Local, f.samples)
 			m.Stats() // which finds the scales
-			b.StartTimer()
+			start := time.Now()
 			if n, err := call(m); err != nil || n == 0 {
 				b.Fatalf("%d samples went; error %v", n, err)
 			}
+			spent += time.Since(start)
 		}
+		b.ReportMetric(float64(spent)/float64(b.N), "ns/op")
 	})
 }
 

@@ -57,7 +57,6 @@ func forEach(b *testing.B, sizes []size, benchmark func(*testing.B, *fixture)) {
 				sys, err = pde.NewSystem(p.Vars, p.Constraints()...)
 			}
 			must(b, err)
-			b.ReportAllocs()
 			benchmark(b, &fixture{p, b, sys, p.Samples(p.Points(s.samples, 1)), p.Points(64, 2)})
 		})
 	}

@@ -29,7 +29,7 @@ func BenchmarkSolver(b *testing.B) {
 			}
 			var s solver.Solver
 			var solution solver.Solution
-			for b.ReportAllocs(); b.Loop(); {
+			for b.Loop() {
 				_, err := s.Solve(b.Context(), p, &solution)
 				must(b, err)
 			}

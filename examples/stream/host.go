@@ -62,8 +62,8 @@ func concentration(x, y, t float64) float64 {
 	x, y = x-t, y-0.75*math.Sin(0.8*t) // the integral of the wind
 	c := 10.0
 	for _, puff := range []struct{ x, y, variance, mass float64 }{{3, 5.5, 1.2, 70}, {0, 3, 1.5, 60}, {-2, 7, 1.4, 80}} {
-		variance := puff.variance + 2*diffusivity*t
-		c += puff.mass / variance * math.Exp(-(math.Pow(x-puff.x, 2)+math.Pow(y-puff.y, 2))/(2*variance))
+		r, variance := math.Hypot(x-puff.x, y-puff.y), puff.variance+2*diffusivity*t
+		c += puff.mass / variance * math.Exp(-r*r/(2*variance))
 	}
 	return c
 }

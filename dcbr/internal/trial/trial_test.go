@@ -95,7 +95,7 @@ func shapes() map[string]pde.Domain {
 		"40-gon": gon,
 		"holes": pde.Without(square, pde.Ball{Center: []float64{0.3, 0.12}, Radius: 0.1}, pde.Ball{Center: []float64{0.4, 0.2}, Radius: 0.1},
 			pde.Ball{Center: []float64{1, 0.5}, Radius: 0.2}, pde.Box{Lo: []float64{0.2, 0.7}, Hi: []float64{0.21, 1}}),
-		"ellipse": pde.NewShape(square, func(x []float64) float64 { return math.Pow((x[0]-0.5)/0.6, 2) + math.Pow((x[1]-0.5)/0.3, 2) - 1 }),
+		"ellipse": pde.NewShape(square, func(x []float64) float64 { return math.Hypot((x[0]-0.5)/0.6, (x[1]-0.5)/0.3) - 1 }),
 	}
 }
 
