@@ -7,9 +7,9 @@ import (
 	"github.com/dcbr-go/dcbr/pde"
 )
 
-// rounding is the relative distance within which a point is on a piece, and the
-// relative error of a value there.
-const rounding = 0x1p-49
+// rounding is the relative distance within which a point is on a curved piece, and
+// the relative error of a value there.
+const rounding = 0x1p-51
 
 // A Function corrects the blends of one system. It is safe for concurrent use.
 type Function struct {
@@ -46,7 +46,7 @@ func New(sys *pde.System) *Function {
 		}
 		p := piece{Boundary: b, axis: -1, slack: rounding * (f.inSpace(&f.bounds.Lo) + f.inSpace(&f.bounds.Hi))}
 		if axis, at, ok := b.Face(); ok {
-			p.axis, p.at, p.slack = axis, at, rounding*math.Abs(at)
+			p.axis, p.at, p.slack = axis, at, 0 // a point can be exactly on a face
 		}
 		for len(f.pieces) <= field {
 			f.pieces = append(f.pieces, nil)
