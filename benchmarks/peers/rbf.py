@@ -40,7 +40,10 @@ def interpolate(case: Case, rows: slice, setting: Setting) -> tuple[np.ndarray, 
 
 
 def tuned(case: Case) -> Setting:
-    def miss(setting: Setting, rows=slice(None, None, 1 + len(case.queries) // SWEEP_QUERIES)) -> float:
+    # With neighbours every query is a solve of its own, so the sweep sees only some.
+    stride = 1 + len(case.queries) // SWEEP_QUERIES if len(case.points) > MOST_FOR_ONE_SYSTEM else 1
+
+    def miss(setting: Setting, rows=slice(None, None, stride)) -> float:
         try:
             return np.linalg.norm(interpolate(case, rows, setting)[0] - case.truth[rows])
         except np.linalg.LinAlgError:
