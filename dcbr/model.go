@@ -10,6 +10,7 @@ import (
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/local"
 	"github.com/dcbr-go/dcbr/dcbr/internal/pairwise"
+	"github.com/dcbr-go/dcbr/dcbr/internal/trial"
 	"github.com/dcbr-go/dcbr/pde"
 )
 
@@ -34,7 +35,8 @@ type schema struct {
 	columns []string // of the fields, then of the outputs
 	outputs []*pde.Equation
 	bounds  []pde.Interval
-	region  *pde.Region // nil if there is no domain
+	region  *pde.Region     // nil if there is no domain
+	trial   *trial.Function // nil if no condition prescribes a value
 }
 
 // A version is the state of a Model between two changes. It is never modified.
@@ -55,7 +57,7 @@ func New(sys *pde.System, options Options) (*Model, error) {
 	}
 	s := &schema{
 		system: sys, axes: sys.Axes(), time: sys.TimeAxis(), fields: sys.Fields(), columns: sys.Fields(),
-		outputs: sys.Outputs(), bounds: sys.Bounds(), region: sys.Region(),
+		outputs: sys.Outputs(), bounds: sys.Bounds(), region: sys.Region(), trial: trial.New(sys),
 	}
 	for _, output := range s.outputs {
 		s.columns = append(s.columns, output.Name)

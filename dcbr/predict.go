@@ -45,7 +45,7 @@ func (m *Model) predict(ctx context.Context, v *version, p *Prediction, query []
 		both := make([]float64, 2*n)
 		p.Values, p.Std = both[:n:n], both[n:]
 	}
-	p.schema, p.pairwise = nil, nil
+	p.schema, p.pairwise, p.bare = nil, nil, 0
 	p.blend.Reset(query)
 	if err = m.checkPoint(query); err == nil {
 		v, err = m.refinedIfDue(ctx, v)
@@ -79,10 +79,13 @@ func (m *Model) evaluate(ctx context.Context, v *version, p *Prediction) error {
 		return err
 	}
 	if len(p.blend.Parts()) == 0 {
+		if given, err := m.imposeAlone(p); given || err != nil {
+			return err
+		}
 		return fmt.Errorf("%w: %v is too far from the samples", ErrOutOfReach, slices.Clone(x))
 	}
 	p.blend.Evaluate(p.Values[:len(m.fields)], p.Std)
-	return nil
+	return m.impose(p)
 }
 
 func (m *Model) evaluatePairwise(ctx context.Context, v *version, p *Prediction) (err error) {
@@ -128,7 +131,7 @@ func (m *Model) finish(v *version, p *Prediction) (err error) {
 }
 
 // output sets the value of an output from the fields, or NaN if they do not give it.
-func (m *Model) output(v *version, p *Prediction, column int) error {
+func (m *Model) output(v *version, p *Prediction, column int) (err error) {
 	equation, axes := m.outputs[column-len(m.fields)], len(m.axes)
 	n := axes + len(equation.Slots)
 	p.scratch = slices.Grow(p.scratch[:0], n)[:n]
@@ -144,7 +147,9 @@ func (m *Model) output(v *version, p *Prediction, column int) error {
 		case slot.Order == taylor.Index{}:
 			terms[i] = p.Values[slot.Field]
 		default:
-			terms[i] = p.derivative(slot.Field, slot.Order)
+			if terms[i], err = p.derivative(slot.Field, slot.Order); err != nil {
+				return err
+			}
 		}
 	}
 	value, err := equation.Eval(x, terms, nil)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/pairwise"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/dcbr/internal/trial"
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
@@ -18,6 +19,7 @@ type Prediction struct {
 
 	schema   *schema // nil if there is no answer
 	blend    tile.Blend
+	bare     trial.Fields // whose values come from a condition alone, without derivatives
 	pairwise *pairwise.Result
 	scratch  []float64 // for evaluating outputs
 }
@@ -69,7 +71,7 @@ func (p Prediction) Derivative(field string, axes ...string) (float64, error) {
 		}
 		order[a]++
 	}
-	return p.derivative(f, order), nil
+	return p.derivative(f, order)
 }
 
 // Gradient returns the first derivatives of a field, one an axis.
@@ -78,7 +80,7 @@ func (p Prediction) Gradient(field string) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.gradientOf(f, taylor.Index{}), nil
+	return p.gradientOf(f, taylor.Index{})
 }
 
 // Hessian returns the second derivatives of a field.
@@ -89,17 +91,21 @@ func (p Prediction) Hessian(field string) ([][]float64, error) {
 	}
 	hessian := make([][]float64, len(p.schema.axes))
 	for a := range hessian {
-		hessian[a] = p.gradientOf(f, taylor.Along(a))
+		if hessian[a], err = p.gradientOf(f, taylor.Along(a)); err != nil {
+			return nil, err
+		}
 	}
 	return hessian, nil
 }
 
-func (p *Prediction) gradientOf(field int, order taylor.Index) []float64 {
-	gradient := make([]float64, len(p.schema.axes))
+func (p *Prediction) gradientOf(field int, order taylor.Index) (gradient []float64, err error) {
+	gradient = make([]float64, len(p.schema.axes))
 	for a := range gradient {
-		gradient[a] = p.derivative(field, order.Plus(taylor.Along(a)))
+		if gradient[a], err = p.derivative(field, order.Plus(taylor.Along(a))); err != nil {
+			return nil, err
+		}
 	}
-	return gradient
+	return gradient, nil
 }
 
 // field finds a field, and checks that it has derivatives of the given order here.
@@ -115,6 +121,8 @@ func (p *Prediction) field(name string, order int) (int, error) {
 		return 0, fmt.Errorf("%w: a derivative of order %d, must be at most %d", ErrLimit, order, taylor.MaxOrder)
 	case order > 2 && p.pairwise != nil:
 		return 0, fmt.Errorf("%w: Pairwise has no derivatives of order %d; use the Local method", ErrUnsupported, order)
+	case !p.determined(f, order) && p.bare.Has(f):
+		return 0, fmt.Errorf("%w: a condition gives %s here, but nothing gives its derivatives", ErrOutOfReach, name)
 	case !p.determined(f, order):
 		return 0, fmt.Errorf("%w: %s is not determined here", ErrOutOfReach, name)
 	}
@@ -122,7 +130,7 @@ func (p *Prediction) field(name string, order int) (int, error) {
 }
 
 func (p *Prediction) determined(field, order int) bool {
-	if !math.IsNaN(p.Values[field]) {
+	if !math.IsNaN(p.Values[field]) && (order == 0 || !p.bare.Has(field)) {
 		return true
 	}
 	t := p.blend.Leader()
@@ -130,9 +138,9 @@ func (p *Prediction) determined(field, order int) bool {
 }
 
 // derivative takes an order of at least 1.
-func (p *Prediction) derivative(field int, order taylor.Index) float64 {
+func (p *Prediction) derivative(field int, order taylor.Index) (float64, error) {
 	if p.pairwise == nil {
-		return p.blend.Derivative(field, order)
+		return p.tileDerivative(field, order)
 	}
 	jet, place := &p.pairwise.Query.Fields[field], 0
 	for a, k := range order {
@@ -141,7 +149,7 @@ func (p *Prediction) derivative(field int, order taylor.Index) float64 {
 		}
 	}
 	if order.Order() == 1 {
-		return jet.Gradient[place]
+		return jet.Gradient[place], nil
 	}
-	return jet.Hessian[place]
+	return jet.Hessian[place], nil
 }
