@@ -147,7 +147,7 @@ func (e *evidence) judged(ctx context.Context, solve func(context.Context) (*Sol
 	if s == nil {
 		return nil, err
 	}
-	if s.Kept = 1; e.Rival == nil {
+	if s.Kept = 1; e.Rival == nil || knob("NJ", 0) > 0 {
 		return s, err
 	}
 	verdict := e.judge(ctx, s, false)

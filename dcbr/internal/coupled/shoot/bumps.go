@@ -8,16 +8,14 @@ import (
 	"github.com/dcbr-go/dcbr/internal/kernel"
 )
 
-var (
+const (
 	// bumpSpacing is the distance between the finest bumps, in steps of the grid. It is
 	// also their standard width, at which they sum to smooth fields to about 1e-6.
-	bumpSpacing = knob("BS", 1.75)
+	bumpSpacing = 1.75
 	// outerBumps is how many of them lie past each side of the box.
-	outerBumps = knob("OB", 3)
+	outerBumps = 3
 	// widthRatio is the ratio of the widths of one level of bumps and the next.
-	widthRatio = knob("WR", 1.5)
-	// poolWidth is the distance over which amplitudes are pooled, in bumps of their level.
-	poolWidth = knob("PW", 1)
+	widthRatio = 1.5
 )
 
 // A bundle holds this many bumps along each line. Their product suits the kernels.
@@ -47,8 +45,8 @@ func (b *batch) size() int { return (b.hi[0] - b.lo[0]) * (b.hi[1] - b.lo[1]) }
 
 // A level is the bumps of one width and field.
 type level struct {
-	weights []int            // of each bump, the second line varying fastest
-	pool    [2]kernel.Matrix // averages over neighbours along each line
+	counts  [2]int
+	weights []int // of each bump, the second line varying fastest
 }
 
 // gaussians returns bumps with the given spacing and width, one a column, at points
@@ -72,11 +70,7 @@ func gaussians(points, bumps int, spacing, width float64) kernel.Matrix {
 	return m
 }
 
-func newLevel(counts [2]int) level {
-	return level{make([]int, counts[0]*counts[1]), [2]kernel.Matrix{
-		gaussians(counts[0], counts[0], 1, poolWidth), gaussians(counts[1], counts[1], 1, poolWidth),
-	}}
-}
+func newLevel(counts [2]int) level { return level{counts, make([]int, counts[0]*counts[1])} }
 
 func newDictionary(g *grid, params int) *dictionary {
 	d := new(dictionary)
@@ -109,7 +103,7 @@ func (d *dictionary) addWiderLevels(counts [2]int, controls int) {
 		for width, size := widthRatio, 2; size > 1; width *= widthRatio {
 			var sums [2]kernel.Matrix
 			for k, n := range counts {
-				sums[k] = gaussians(n, int(math.Ceil(float64(n)/width/knob("WS", 1))), width*knob("WS", 1), math.Sqrt(width*width-1))
+				sums[k] = gaussians(n, int(math.Ceil(float64(n)/width)), width, math.Sqrt(width*width-1))
 			}
 			wider := newLevel([2]int{sums[0].Cols, sums[1].Cols})
 			for b := range wider.weights {
@@ -176,6 +170,16 @@ func (l *level) gather(weights []float64) []float64 {
 		own[k] = weights[j]
 	}
 	return own
+}
+
+// pool returns the means of a level's entries of a vector over their neighbours,
+// out to about a width that is counted in bumps.
+func (l *level) pool(weights []float64, width float64) []float64 {
+	var means [2]kernel.Matrix
+	for k, n := range l.counts {
+		means[k] = gaussians(n, n, 1, width)
+	}
+	return separable(means, l.gather(weights))
 }
 
 // separable applies one matrix along each line to values on a lattice.

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
-	"syscall"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -39,61 +37,51 @@ type fit struct {
 	misfits     []float64 // of the rows, in scales of their fields
 	noise       []float64 // of each field's data that state none, likewise
 	trust       float64   // scales the squared weights of all rows; at most 1
-	freedom     float64   // how many weights the data determine
 
 	bundles        []bundle
 	jacobian, gram kernel.Matrix // weighted; the first by the controls, the second by the weights
 	ridge          solver.Ridge
-	rounds         int
 }
 
-var (
+const (
 	// firstWindow is the share of the time that is fitted first.
-	firstWindow = knob("FW", 1.0/8)
+	firstWindow = 1.0 / 8
 	// annealing is the least error that a row is taken to have, relative to the misfit
 	// so far. A linearisation is good for no more than that.
-	annealing = knob("AN", 0.02)
+	annealing = 0.02
 	// gridError is the least that it is ever taken to have, in scales of its field.
-	gridError = knob("GE", 3e-6)
+	gridError = 3e-6
+	// Rounds over the whole window go on, up to mostWholeRounds, while each leaves less
+	// than slightGain of the misfit. The first never ends them, since its prior is young.
+	mostWholeRounds, slightGain = 5, 0.8
+	// chordSteps is the most steps that one linearisation serves for, and chordGain
+	// the least share of the merit that one must promise.
+	chordSteps, chordGain = 4, 0.05
 )
 
-var mostRounds = int(knob("SR", 8))
-
-var Truth func(func(x []float64) float64) string
-
-// Solve fits the data. If the context ends once all of them have had a say, it
-// returns the fit so far together with the context's error.
-func Solve(ctx context.Context, problem Problem) (*Result, error) {
+// Solve fits the data.
+func Solve(ctx context.Context, problem Problem) (result *Result, err error) {
+	defer func() { err = unsuited(ctx, err) }()
 	f, err := newFit(problem)
 	if err != nil {
 		return nil, err
 	}
-	whole := false
-	for f.window = int(math.Ceil(firstWindow * float64(f.steps))); f.rounds < mostRounds; {
-		settled, err := f.round(ctx)
+	for f.window = int(math.Ceil(firstWindow * float64(f.steps))); f.window < f.steps; f.window *= 2 {
+		if _, err := f.round(ctx); err != nil {
+			return nil, err
+		}
+	}
+	f.window = f.steps
+	for round := range mostWholeRounds {
+		left, err := f.round(ctx)
 		if err != nil {
-			return nil, unsuited(ctx, err)
+			return nil, err
 		}
-		if knob("V", 0) > 0 {
-			var r syscall.Rusage
-			syscall.Getrusage(0, &r)
-			t, _ := f.runFrom(ctx, f.solution, f.steps, nil)
-			fmt.Printf("  w%d rows %d M %d/%d %.1fs mis %.1e noise %.1e trust %.1e dof %.0f %v", f.window, len(f.rows), f.controls(), f.weights(), float64(r.Utime.Nano()+r.Stime.Nano())/1e9, f.typicalMisfits(f.misfits), f.noise, f.trust, f.freedom, f.paramsOf(f.solution))
-			fmt.Println(Truth(func(x []float64) float64 {
-				p := f.probeAt(x)
-				if p.step+1 >= len(t.states) {
-					return math.NaN()
-				}
-				return f.read(t, &p, 0)
-			}))
-		}
-		if whole = f.window == f.steps; whole && settled {
+		if round > 0 && left > slightGain {
 			break
 		}
-		f.window = min(2*f.window, f.steps)
 	}
-	result, err := f.conclude(ctx)
-	return result, unsuited(ctx, err)
+	return f.conclude(ctx)
 }
 
 // unsuited files every failure of the method itself under ErrUnsuited.
@@ -108,7 +96,7 @@ func newFit(problem Problem) (*fit, error) {
 	problem.Data = problem.Data[:min(len(problem.Data), int(fullData*problem.share()))]
 	flow, err := problem.newFlow()
 	if err != nil {
-		return nil, unsuited(context.Background(), err)
+		return nil, err
 	}
 	f := &fit{Problem: problem, tangent: tangent{flow: flow}, dictionary: newDictionary(&flow.grid, len(problem.Params))}
 	for _, d := range f.Data {
@@ -271,23 +259,26 @@ func (f *fit) merit(weights, misfits []float64) (sum float64) {
 }
 
 // round linearises over the window, learns the prior, and steps for as long as that
-// linearisation gains. It reports whether another would gain little.
-func (f *fit) round(ctx context.Context) (settled bool, err error) {
+// linearisation gains. It returns the share of the misfit that is left.
+func (f *fit) round(ctx context.Context) (left float64, err error) {
 	f.rows = f.all[:f.rowsBefore(f.window)]
 	if err := f.differentiate(ctx); err != nil {
-		return false, err
+		return 0, err
 	}
 	f.weigh()
-	if err := f.learn(ctx); err != nil {
-		return false, err
+	err = f.factor(ctx)
+	for lesson := 0; lesson < lessons && err == nil; lesson++ {
+		err = f.learn(ctx, sparing)
+	}
+	if err != nil {
+		return 0, err
 	}
 	before := floats.Norm(f.misfits, 2)
-	_, err = solver.Iterate(ctx, &chord{fit: f, ctx: ctx}, solver.OuterOptions{MaxIterations: int(knob("CH", 4)), MeritTolerance: 0.05})
+	_, err = solver.Iterate(ctx, &chord{fit: f, ctx: ctx}, solver.OuterOptions{MaxIterations: chordSteps, MeritTolerance: chordGain})
 	if err != nil && (!errors.Is(err, solver.ErrNotConverged) || errors.Is(err, pde.ErrPanic)) {
-		return false, err
+		return 0, err
 	}
-	f.rounds++
-	return floats.Norm(f.misfits, 2) > knob("SET", 0.8)*before && f.rounds > 4, f.Progress()
+	return floats.Norm(f.misfits, 2) / before, cmp.Or(ctx.Err(), f.Progress())
 }
 
 // A chord takes Gauss-Newton steps with one Jacobian.

@@ -8,21 +8,32 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-var (
+const (
 	// firstAmplitude is the prior standard deviation of every bump before any data.
-	firstAmplitude = knob("FA", 0.3)
+	firstAmplitude = 0.3
+	// paramRange is that of an unknown coefficient, relative to its guess.
+	paramRange = 10
 	// lessons is how often a round updates the prior.
-	lessons = int(knob("LE", 4))
+	lessons = 4
 	// inertia is the say, in determined weights, that an amplitude's last value has in
 	// its next. It holds those that no datum sees.
-	inertia = knob("IN", 1e-3)
+	inertia = 1e-3
 	// faintest is the least variance of a weight, relative to that which the data alone
 	// leave it. A bump that is held so tightly can still come back.
-	faintest = knob("FF", 1e-3)
+	faintest = 1e-3
 )
 
-// paramRange is the prior standard deviation of a coefficient, relative to its guess.
-const paramRange = 10
+// A policy says how amplitudes are learned: over how many bumps they are pooled, and
+// how many times the variance of its error a weight must be to keep its amplitude.
+type policy struct{ width, threshold float64 }
+
+var (
+	// sparing fits best. The plain likelihood keeps a third of the bumps that hold only noise.
+	sparing = policy{width: 0.5, threshold: 2}
+	// generous gives the standard errors, since the bumps that sparing drops are not
+	// known to be zero.
+	generous = policy{width: knob("GW", 1), threshold: 1}
+)
 
 func (f *fit) firstPrior() {
 	f.precisions = make([]float64, f.weights())
@@ -33,30 +44,29 @@ func (f *fit) firstPrior() {
 }
 
 // learn moves the prior and the noise toward those under which the linearised data
-// are most likely, by MacKay's updates, and leaves the factor of the last.
-func (f *fit) learn(ctx context.Context) error {
+// are most likely, by MacKay's updates. It needs their factor, and leaves the new one.
+func (f *fit) learn(ctx context.Context, p policy) error {
 	determined := make([]float64, f.weights())
-	for lesson := 0; ; lesson++ {
-		if err := cmp.Or(ctx.Err(), f.ridge.Factor(f.gram, f.trust, f.precisions)); err != nil || lesson == lessons {
-			return err
-		}
-		f.ridge.Variances(determined)
-		for j, variance := range determined {
-			determined[j] = max(1-f.precisions[j]*variance, 0)
-		}
-		f.freedom = floats.Sum(determined)
-		step := f.newtonStep()
-		f.learnNoise(f.misfitsAfter(step))
-		floats.Add(step, f.solution)
-		f.learnAmplitudes(floats.MulTo(step, step, step), determined)
+	f.ridge.Variances(determined)
+	for j, variance := range determined {
+		determined[j] = max(1-f.precisions[j]*variance, 0)
 	}
+	step := f.newtonStep()
+	f.learnNoise(f.misfitsAfter(step), floats.Sum(determined))
+	floats.Add(step, f.solution)
+	f.learnAmplitudes(floats.MulTo(step, step, step), determined, p)
+	return f.factor(ctx)
+}
+
+func (f *fit) factor(ctx context.Context) error {
+	return cmp.Or(ctx.Err(), f.ridge.Factor(f.gram, f.trust, f.precisions))
 }
 
 // learnNoise estimates each field's noise, and lowers the trust in all rows if they
 // miss by more than their weights allow.
-func (f *fit) learnNoise(misfits []float64) {
+func (f *fit) learnNoise(misfits []float64, determined float64) {
 	rows, sum := float64(len(misfits)), math.SmallestNonzeroFloat64
-	spare := max(rows-f.freedom, 1)
+	spare := max(rows-determined, 1)
 	for i, misfit := range misfits {
 		sum += square(f.rows[i].weight * misfit)
 	}
@@ -66,11 +76,11 @@ func (f *fit) learnNoise(misfits []float64) {
 
 // learnAmplitudes sets the variance of each bump to the squared weights around it,
 // over the number of them that the data determine.
-func (f *fit) learnAmplitudes(squares, determined []float64) {
+func (f *fit) learnAmplitudes(squares, determined []float64, p policy) {
 	for _, l := range f.levels {
-		sums, counts := separable(l.pool, l.gather(squares)), separable(l.pool, l.gather(determined))
+		sums, counts := l.pool(squares, p.width), l.pool(determined, p.width)
 		for k, j := range l.weights {
-			precision := (counts[k] + inertia) / (sums[k] + inertia/f.precisions[j])
+			precision := (p.threshold*counts[k] + inertia) / (sums[k] + inertia/f.precisions[j])
 			f.precisions[j] = min(precision, max(f.trust*f.gram.Row(j)[j]/faintest, f.precisions[j]))
 		}
 	}

@@ -54,11 +54,10 @@ const (
 	leastBlocks = 3
 	// stableStep is the longest step, over the stiffness, that is safe for Runge-Kutta.
 	stableStep = 2.4
-	// mostSteps bounds the cost of stiff equations. Past it the grid is coarsened.
-	mostSteps = 80
+	// leastSteps make the error in time about that in space. mostSteps bounds the cost
+	// of stiff equations: past it the grid is coarsened.
+	leastSteps, mostSteps = 40, 80
 )
-
-var leastSteps = knob("ST", 40)
 
 // share returns the share of the largest problem's size that the memory allows.
 // The matrices grow with its square.
@@ -76,7 +75,7 @@ func (p *Problem) newFlow() (*flow, error) {
 	last := slices.MaxFunc(p.Data, func(a, b Datum) int { return cmp.Compare(a.At[f.time], b.At[f.time]) }).At[f.time]
 	f.start = p.Box.Lo[f.time]
 	aspect := math.Sqrt(p.Box.Width(axes[0]) / p.Lengths[axes[0]] / (p.Box.Width(axes[1]) / p.Lengths[axes[1]]))
-	for side := math.Sqrt(knob("FB", fullBlocks) * p.share() / float64(f.fields)); side >= leastBlocks; side-- {
+	for side := math.Sqrt(fullBlocks * p.share() / float64(f.fields)); side >= leastBlocks; side-- {
 		first := min(max(math.Round(side*aspect), leastBlocks), math.Round(side*side/leastBlocks))
 		for k, blocks := range [2]float64{first, math.Round(side * side / first)} {
 			f.lines[k] = newLine(axes[k], p.Box.Lo[axes[k]], p.Box.Hi[axes[k]], int(blocks))

@@ -24,7 +24,7 @@ type Result struct {
 	Params, ParamStds []float64
 	Noise             []float64 // of each field's data that state none
 	Checks            []Check
-	Rounds, Unknowns  int
+	Unknowns          int
 
 	grid
 	path *trajectory
@@ -78,7 +78,10 @@ func (f *fit) draw() (samples [][]float64) {
 
 // conclude runs the fit to the horizon with samples of its posterior, and checks it.
 func (f *fit) conclude(ctx context.Context) (*Result, error) {
-	r := &Result{Box: f.Box, Params: f.paramsOf(f.solution), Rounds: f.rounds, Unknowns: f.controls(), grid: f.grid}
+	if err := f.learn(ctx, generous); err != nil {
+		return nil, err
+	}
+	r := &Result{Box: f.Box, Params: f.paramsOf(f.solution), Unknowns: f.controls(), grid: f.grid}
 	samples := []bundle{f.wholeBundle(draws)}
 	for k, controls := range f.draw() {
 		for i, v := range f.state(&f.grid, controls) {
@@ -103,6 +106,11 @@ func (f *fit) conclude(ctx context.Context) (*Result, error) {
 	if r.end = len(r.std) - 1; r.end < f.steps || ctx.Err() != nil || errors.Is(err, pde.ErrPanic) {
 		return nil, errors.Join(err, ctx.Err())
 	}
+	for step := r.end; step > f.steps; step-- {
+		if !f.credible(r.std[step]) {
+			r.end = step - 1
+		}
+	}
 	r.Box.Hi[f.time] = min(f.start+float64(r.end)*f.dt, f.Box.Hi[f.time])
 	r.Spacing[f.time], r.Spacing[f.lines[0].axis], r.Spacing[f.lines[1].axis] = f.dt, f.lines[0].step, f.lines[1].step
 	for field, noise := range f.noise {
@@ -112,13 +120,27 @@ func (f *fit) conclude(ctx context.Context) (*Result, error) {
 	return r, err
 }
 
+// credible reports whether the standard errors of a forecast are small enough, all
+// over the box, for the linearisation that gives them to hold.
+func (f *fit) credible(std []float64) bool {
+	for field, scale := range f.scales {
+		plane := f.plane(std, field)
+		for i := block; i < plane.Rows-block; i++ {
+			if floats.Max(plane.Row(i)[block:plane.Cols-block]) > scale.Scale {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // heldFolds is how many folds are held out in turn.
-var heldFolds = int(knob("HF", 3))
+const heldFolds = 3
 
 // holdOut solves the linearised fit without each of the first folds. It spoils the factor.
 func (f *fit) holdOut(ctx context.Context) (checks []Check, err error) {
 	misfits := f.misfits
-	for fold := 1; fold <= heldFolds && ctx.Err() == nil; fold++ {
+	for fold := 1; fold <= heldFolds; fold++ {
 		var held []int
 		rows := kernel.Matrix{Cols: f.controls(), Stride: f.controls()}
 		f.misfits = slices.Clone(misfits)
@@ -129,7 +151,7 @@ func (f *fit) holdOut(ctx context.Context) (checks []Check, err error) {
 			}
 		}
 		f.addGram(-1, rows)
-		if err := f.ridge.Factor(f.gram, f.trust, f.precisions); err != nil {
+		if err := f.factor(ctx); err != nil {
 			return nil, err
 		}
 		step, samples := f.toControls(f.newtonStep()), f.draw()
@@ -143,5 +165,5 @@ func (f *fit) holdOut(ctx context.Context) (checks []Check, err error) {
 		}
 		kernel.RankUpdate(f.gram.View(0, 0, rows.Cols, rows.Cols), 1, rows)
 	}
-	return checks, ctx.Err()
+	return checks, nil
 }

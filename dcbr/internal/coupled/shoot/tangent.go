@@ -88,7 +88,7 @@ type bundle struct {
 }
 
 // negligible is the size of a perturbation, which starts at 1, that may be dropped.
-var negligible = knob("NEG", 1e-7)
+const negligible = 1e-7
 
 // strips calls visit with the first and last rows of each run of a bundle's window.
 func (g *grid) strips(b *bundle, visit func(from, to int)) {
