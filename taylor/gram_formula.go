@@ -6,24 +6,27 @@ import (
 	"github.com/dcbr-go/dcbr/internal/kernel"
 )
 
-var weights = []float64{1, 0.3, 0.01}
-var rate, ratio, constant = 1.0 / 3, 3, 1.0
+// The kernel is a constant plus three Gaussians, exp(−rate·|z|²/2) and those of
+// three and nine times that rate, so that one exponential serves them all. The
+// mixture follows a front better than a single width, and better than a rational kernel.
+const constant, rate = 1.0, 1.0 / 3
 
-var profileAtZero = atZero()
+var gaussianWeights = [...]float64{1, 0.3, 0.01}
 
-func atZero() (d [MaxOrder + 1]float64) {
+// profileAtZero holds φ⁽ⁿ⁾(0).
+var profileAtZero = func() (d [MaxOrder + 1]float64) {
 	d[0] = constant
 	for n := range d {
-		for s := range weights {
+		for s := range gaussianWeights {
 			d[n] += coefficient(s, n)
 		}
 	}
 	return d
-}
+}()
 
 // coefficient is the weight of Gaussian s in φ⁽ⁿ⁾.
 func coefficient(s, n int) float64 {
-	return weights[s] * math.Pow(-rate*math.Pow(float64(ratio), float64(s)), float64(n))
+	return gaussianWeights[s] * math.Pow(-rate*math.Pow(3, float64(s)), float64(n))
 }
 
 // A formula is a vector program for the inner product of one row with a few
@@ -69,15 +72,8 @@ func newFormula(p pairing) *formula {
 	}
 	g := f.NewRegister(0)
 	f.Exp(g, f.times(-rate/2, f.sum(squares)))
-	for f.gaussians = append(f.gaussians, g); len(f.gaussians) < len(weights); f.gaussians = append(f.gaussians, g) {
-		switch sq := f.product(g, g); ratio {
-		case 2:
-			g = sq
-		case 3:
-			g = f.product(g, sq)
-		case 4:
-			g = f.product(sq, sq)
-		}
+	for f.gaussians = append(f.gaussians, g); len(f.gaussians) < len(gaussianWeights); f.gaussians = append(f.gaussians, g) {
+		g = f.product(g, f.product(g, g))
 	}
 	if p.row != nil {
 		f.contract(p.row, p.column)

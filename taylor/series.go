@@ -4,6 +4,8 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/integrate/quad"
+
+	"github.com/dcbr-go/dcbr/internal/kernel"
 )
 
 // MaxDegree is the highest degree of a [Basis].
@@ -26,11 +28,16 @@ func Legendre(z float64, order int, out []float64) {
 		before, now = now, c[0]*z*now-c[1]*before
 		out[k+1] = now
 	}
+	differentiate(out, order)
+}
+
+// differentiate turns the values of the Legendre polynomials into a derivative, by
+// P′ₖ₊₁ = P′ₖ₋₁ + (2k+1)Pₖ.
+func differentiate(p []float64, order int) {
 	for range order {
-		// P′ₖ₊₁ = P′ₖ₋₁ + (2k+1)Pₖ, and likewise for higher derivatives.
-		before, now = 0, 0
-		for k, lower := range out {
-			out[k] = now
+		before, now := 0.0, 0.0
+		for k, lower := range p {
+			p[k] = now
 			before, now = now, before+float64(2*k+1)*lower
 		}
 	}
@@ -88,8 +95,20 @@ type Factors [MaxAxes][MaxDegree + 1]float64
 
 // Tabulate fills f for the given derivative at z.
 func (b *Basis) Tabulate(f *Factors, z []float64, derivative Index) {
-	for a := range b.Axes {
-		Legendre(z[a], int(derivative[a]), f[a][:b.Degree+1])
+	// The axes go through the recurrence side by side, which hides its latency.
+	var at [MaxAxes]float64
+	copy(at[:], z)
+	p0, p1, p2, p3, q0, q1, q2, q3 := 1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0
+	f[0][0], f[1][0], f[2][0], f[3][0] = 1, 1, 1, 1
+	for k, c := range recurrence[:b.Degree] {
+		p0, q0 = c[0]*at[0]*p0-c[1]*q0, p0
+		p1, q1 = c[0]*at[1]*p1-c[1]*q1, p1
+		p2, q2 = c[0]*at[2]*p2-c[1]*q2, p2
+		p3, q3 = c[0]*at[3]*p3-c[1]*q3, p3
+		f[0][k+1], f[1][k+1], f[2][k+1], f[3][k+1] = p0, p1, p2, p3
+	}
+	for a, order := range derivative {
+		differentiate(f[a][:b.Degree+1], int(order))
 	}
 }
 
@@ -112,17 +131,19 @@ func (b *Basis) Row(z []float64, derivative Index, out []float64) {
 
 // Sum evaluates a series at the point that f was tabulated for.
 func (b *Basis) Sum(f *Factors, series []float64) float64 {
-	last, sum := b.Axes-1, 0.0
-	for _, line := range b.lines[last] {
-		first, inner := int(line[0]), 0.0
-		run := series[first : first+len(line)]
-		for k, v := range f[last][:len(run)] {
-			inner += run[k] * v
-		}
-		for a, k := range b.Indices[first][:last] {
-			inner *= f[a][k]
-		}
-		sum += inner
+	n := b.Degree + 1
+	switch b.Axes {
+	case 1:
+		return kernel.Dot(f[0][:n], series)
+	case 2:
+		return kernel.SimplexSum(series, []float64{1}, f[0][:n], f[1][:n])
+	case 3:
+		return kernel.SimplexSum(series, f[0][:n], f[1][:n], f[2][:n])
+	}
+	sum := 0.0
+	for _, v := range f[0][:n] {
+		sum += v * kernel.SimplexSum(series, f[1][:n], f[2][:n], f[3][:n])
+		series, n = series[n*(n+1)*(n+2)/6:], n-1
 	}
 	return sum
 }

@@ -80,6 +80,16 @@ func axpy(alpha float64, x, y []float64) {
 	}
 }
 
+func simplex(c, x, y, z []float64) float64 {
+	switch active {
+	case avx512:
+		return simplexAVX512(&c[0], &x[0], &y[0], &z[0], len(x), len(z))
+	case avx2:
+		return simplexAVX2(&c[0], &x[0], &y[0], &z[0], len(x), len(z))
+	}
+	return simplexPortable(c, x, y, z)
+}
+
 func run(code []int32, registers, scalars []float64) {
 	switch active {
 	case avx512:

@@ -14,4 +14,6 @@ func dot(x, y []float64) float64 { return floats.Dot(x, y) }
 
 func axpy(alpha float64, x, y []float64) { floats.AddScaled(y, alpha, x) }
 
+func simplex(c, x, y, z []float64) float64 { return simplexPortable(c, x, y, z) }
+
 func run(code []int32, registers, scalars []float64) { runPortable(code, registers, scalars) }

@@ -71,6 +71,29 @@ func TestProducts(t *testing.T) {
 	})
 }
 
+func TestSimplexSum(t *testing.T) {
+	onEveryInstructionSet(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(1, 4))
+		for n := 1; n <= 25; n++ {
+			for _, layers := range []int{1, (n + 1) / 2, n} {
+				x, y, z := random(rng, 1, layers).Row(0), random(rng, 1, n).Row(0), random(rng, 1, n).Row(0)
+				var products []float64
+				for i := range x {
+					for j := range n - i {
+						for k := range n - i - j {
+							products = append(products, x[i]*y[j]*z[k])
+						}
+					}
+				}
+				c := random(rng, 1, len(products)).Row(0)
+				if got, want := SimplexSum(c, x, y, z), floats.Dot(c, products); !(math.Abs(got-want) < 1e-10) {
+					t.Fatalf("%d layers of %d: got %g, want %g", layers, n, got, want)
+				}
+			}
+		}
+	})
+}
+
 func TestCholeskyAndSolves(t *testing.T) {
 	onEveryInstructionSet(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(2, 2))

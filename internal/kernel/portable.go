@@ -27,6 +27,19 @@ func substitutePortable(u, b Matrix, i int, diagonal float64) {
 	productPortable(b.View(i, 0, 1, b.Cols), 1/diagonal, -1/diagonal, u.View(0, i, i, 1), true, b.View(0, 0, i, b.Cols))
 }
 
+func simplexPortable(c, x, y, z []float64) (sum float64) {
+	for i, u := range x {
+		for j, v := range y[:len(z)-i] {
+			line, inner := c[:len(z)-i-j], 0.0
+			for k, w := range z[:len(line)] {
+				inner += line[k] * w
+			}
+			sum, c = sum+u*v*inner, c[len(line):]
+		}
+	}
+	return sum
+}
+
 func runPortable(code []int32, registers, scalars []float64) {
 	at := func(offset int32) *[Lanes]float64 { return (*[Lanes]float64)(registers[offset:]) }
 	for len(code) > 0 {

@@ -17,6 +17,9 @@ func axpyAVX2(alpha float64, x []float64, y []float64)
 func runAVX2(code []int32, registers *float64, scalars *float64)
 
 //go:noescape
+func simplexAVX2(c *float64, x *float64, y *float64, z *float64, layers int, n int) float64
+
+//go:noescape
 func productAVX512(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, next int, step int, bStride int, beta float64, alpha float64)
 
 //go:noescape
@@ -27,3 +30,6 @@ func axpyAVX512(alpha float64, x []float64, y []float64)
 
 //go:noescape
 func runAVX512(code []int32, registers *float64, scalars *float64)
+
+//go:noescape
+func simplexAVX512(c *float64, x *float64, y *float64, z *float64, layers int, n int) float64

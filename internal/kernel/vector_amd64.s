@@ -1037,6 +1037,85 @@ GLOBL constant16<>(SB), RODATA|NOPTR, $8
 DATA constant17<>+0(SB)/8, $0x3ff0000000000000
 GLOBL constant17<>(SB), RODATA|NOPTR, $8
 
+// func simplexAVX2(c *float64, x *float64, y *float64, z *float64, layers int, n int) float64
+// Requires: AVX, AVX2, CMOV, FMA3, SSE2
+TEXT ·simplexAVX2(SB), NOSPLIT, $0-56
+	MOVQ   c+0(FP), AX
+	MOVQ   z+24(FP), CX
+	MOVQ   n+40(FP), DX
+	VXORPD Y0, Y0, Y0
+	MOVQ   $0x00000000, BX
+	CMPQ   DX, $0x00000001
+	JL     l49
+
+l48:
+	MOVQ    AX, SI
+	MOVQ    x+8(FP), DI
+	MOVQ    DX, R8
+	VXORPD  Y1, Y1, Y1
+	MOVQ    layers+32(FP), R9
+	CMPQ    DX, R9
+	CMOVQLT DX, R9
+	CMPQ    R9, $0x00000001
+	JL      l51
+
+l50:
+	MOVQ   SI, R10
+	MOVQ   y+16(FP), R11
+	MOVQ   R8, R12
+	VXORPD Y2, Y2, Y2
+	CMPQ   R12, $0x00000001
+	JL     l53
+
+l52:
+	VMOVQ        R12, X3
+	VPBROADCASTQ X3, Y3
+	VPCMPGTQ     ramp<>+0(SB), Y3, Y3
+	VMASKMOVPD   (R10), Y3, Y3
+	VBROADCASTSD (R11), Y4
+	VFMADD231PD  Y3, Y4, Y2
+	LEAQ         (R12)(BX*1), R13
+	LEAQ         (R10)(R13*8), R10
+	ADDQ         $0x08, R11
+	SUBQ         $0x00000001, R12
+	CMPQ         R12, $0x00000001
+	JGE          l52
+
+l53:
+	VBROADCASTSD (DI), Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         $0x08, DI
+	LEAQ         (R8)(BX*1), R10
+	LEAQ         1(R10), R11
+	IMULQ        R10, R11
+	LEAQ         (SI)(R11*4), SI
+	DECQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          l50
+
+l51:
+	VMOVQ        DX, X2
+	VPBROADCASTQ X2, Y2
+	VPCMPGTQ     ramp<>+0(SB), Y2, Y2
+	VMASKMOVPD   (CX), Y2, Y2
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000004, DX
+	CMPQ         DX, $0x00000001
+	JGE          l48
+
+l49:
+	VMOVAPD      Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X0, X1, X1
+	VHADDPD      X1, X1, X1
+	VZEROUPPER
+	MOVSD        X1, ret+48(FP)
+	RET
+
 // func productAVX512(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, next int, step int, bStride int, beta float64, alpha float64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·productAVX512(SB), NOSPLIT, $24-96
@@ -1054,16 +1133,16 @@ TEXT ·productAVX512(SB), NOSPLIT, $24-96
 	MOVQ a+8(FP), SI
 	MOVQ SI, 16(SP)
 	CMPQ (SP), $0x00000008
-	JL   l49
+	JL   l55
 
-l48:
+l54:
 	MOVQ 8(SP), SI
 	MOVQ b+16(FP), DI
 	MOVQ cols+32(FP), R8
 	CMPQ R8, $0x00000018
-	JL   l51
+	JL   l57
 
-l50:
+l56:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -1093,9 +1172,9 @@ l50:
 	LEAQ   (R10)(AX*4), R11
 	MOVQ   depth+40(FP), R12
 	CMPQ   R12, $0x00000001
-	JL     l53
+	JL     l59
 
-l52:
+l58:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -1136,9 +1215,9 @@ l52:
 	ADDQ         CX, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          l52
+	JGE          l58
 
-l53:
+l59:
 	VBROADCASTSD alpha+88(FP), Z24
 	VBROADCASTSD beta+80(FP), Z25
 	MOVQ         SI, R9
@@ -1252,13 +1331,13 @@ l53:
 	ADDQ         $0x000000c0, DI
 	SUBQ         $0x00000018, R8
 	CMPQ         R8, $0x00000018
-	JGE          l50
+	JGE          l56
 
-l51:
+l57:
 	CMPQ R8, $0x00000001
-	JL   l55
+	JL   l61
 
-l54:
+l60:
 	VPBROADCASTQ R8, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -1274,9 +1353,9 @@ l54:
 	LEAQ         (R10)(AX*4), R11
 	MOVQ         depth+40(FP), R12
 	CMPQ         R12, $0x00000001
-	JL           l57
+	JL           l63
 
-l56:
+l62:
 	VMOVUPD.Z    (R9), K1, Z8
 	VBROADCASTSD (R10), Z9
 	VFMADD231PD  Z8, Z9, Z0
@@ -1299,9 +1378,9 @@ l56:
 	ADDQ         CX, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          l56
+	JGE          l62
 
-l57:
+l63:
 	VBROADCASTSD alpha+88(FP), Z8
 	VBROADCASTSD beta+80(FP), Z9
 	MOVQ         SI, R9
@@ -1351,9 +1430,9 @@ l57:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000001
-	JGE          l54
+	JGE          l60
 
-l55:
+l61:
 	MOVQ   cStride+48(FP), SI
 	IMUL3Q $0x00000040, SI, SI
 	ADDQ   SI, 8(SP)
@@ -1362,20 +1441,20 @@ l55:
 	ADDQ   SI, 16(SP)
 	SUBQ   $0x00000008, (SP)
 	CMPQ   (SP), $0x00000008
-	JGE    l48
+	JGE    l54
 
-l49:
+l55:
 	CMPQ (SP), $0x00000004
-	JL   l59
+	JL   l65
 
-l58:
+l64:
 	MOVQ 8(SP), SI
 	MOVQ b+16(FP), DI
 	MOVQ cols+32(FP), R8
 	CMPQ R8, $0x00000018
-	JL   l61
+	JL   l67
 
-l60:
+l66:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -1392,9 +1471,9 @@ l60:
 	MOVQ   16(SP), R10
 	MOVQ   depth+40(FP), R11
 	CMPQ   R11, $0x00000001
-	JL     l63
+	JL     l69
 
-l62:
+l68:
 	VMOVUPD      (R9), Z12
 	VMOVUPD      64(R9), Z13
 	VMOVUPD      128(R9), Z14
@@ -1418,9 +1497,9 @@ l62:
 	ADDQ         CX, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l62
+	JGE          l68
 
-l63:
+l69:
 	VBROADCASTSD alpha+88(FP), Z12
 	VBROADCASTSD beta+80(FP), Z13
 	MOVQ         SI, R9
@@ -1482,13 +1561,13 @@ l63:
 	ADDQ         $0x000000c0, DI
 	SUBQ         $0x00000018, R8
 	CMPQ         R8, $0x00000018
-	JGE          l60
+	JGE          l66
 
-l61:
+l67:
 	CMPQ R8, $0x00000001
-	JL   l65
+	JL   l71
 
-l64:
+l70:
 	VPBROADCASTQ R8, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -1499,9 +1578,9 @@ l64:
 	MOVQ         16(SP), R10
 	MOVQ         depth+40(FP), R11
 	CMPQ         R11, $0x00000001
-	JL           l67
+	JL           l73
 
-l66:
+l72:
 	VMOVUPD.Z    (R9), K1, Z4
 	VBROADCASTSD (R10), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -1515,9 +1594,9 @@ l66:
 	ADDQ         CX, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l66
+	JGE          l72
 
-l67:
+l73:
 	VBROADCASTSD alpha+88(FP), Z4
 	VBROADCASTSD beta+80(FP), Z5
 	MOVQ         SI, R9
@@ -1547,9 +1626,9 @@ l67:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000001
-	JGE          l64
+	JGE          l70
 
-l65:
+l71:
 	MOVQ   cStride+48(FP), SI
 	IMUL3Q $0x00000020, SI, SI
 	ADDQ   SI, 8(SP)
@@ -1558,20 +1637,20 @@ l65:
 	ADDQ   SI, 16(SP)
 	SUBQ   $0x00000004, (SP)
 	CMPQ   (SP), $0x00000004
-	JGE    l58
+	JGE    l64
 
-l59:
+l65:
 	CMPQ (SP), $0x00000002
-	JL   l69
+	JL   l75
 
-l68:
+l74:
 	MOVQ 8(SP), BX
 	MOVQ b+16(FP), SI
 	MOVQ cols+32(FP), DI
 	CMPQ DI, $0x00000020
-	JL   l71
+	JL   l77
 
-l70:
+l76:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -1584,9 +1663,9 @@ l70:
 	MOVQ   16(SP), R9
 	MOVQ   depth+40(FP), R10
 	CMPQ   R10, $0x00000001
-	JL     l73
+	JL     l79
 
-l72:
+l78:
 	VMOVUPD      (R8), Z8
 	VMOVUPD      64(R8), Z9
 	VMOVUPD      128(R8), Z10
@@ -1605,9 +1684,9 @@ l72:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l72
+	JGE          l78
 
-l73:
+l79:
 	VBROADCASTSD alpha+88(FP), Z8
 	VBROADCASTSD beta+80(FP), Z9
 	MOVQ         BX, R8
@@ -1651,13 +1730,13 @@ l73:
 	ADDQ         $0x00000100, SI
 	SUBQ         $0x00000020, DI
 	CMPQ         DI, $0x00000020
-	JGE          l70
+	JGE          l76
 
-l71:
+l77:
 	CMPQ DI, $0x00000001
-	JL   l75
+	JL   l81
 
-l74:
+l80:
 	VPBROADCASTQ DI, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -1666,9 +1745,9 @@ l74:
 	MOVQ         16(SP), R9
 	MOVQ         depth+40(FP), R10
 	CMPQ         R10, $0x00000001
-	JL           l77
+	JL           l83
 
-l76:
+l82:
 	VMOVUPD.Z    (R8), K1, Z2
 	VBROADCASTSD (R9), Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -1678,9 +1757,9 @@ l76:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l76
+	JGE          l82
 
-l77:
+l83:
 	VBROADCASTSD alpha+88(FP), Z2
 	VBROADCASTSD beta+80(FP), Z3
 	MOVQ         BX, R8
@@ -1700,9 +1779,9 @@ l77:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x00000008, DI
 	CMPQ         DI, $0x00000001
-	JGE          l74
+	JGE          l80
 
-l75:
+l81:
 	MOVQ   cStride+48(FP), BX
 	IMUL3Q $0x00000010, BX, BX
 	ADDQ   BX, 8(SP)
@@ -1711,20 +1790,20 @@ l75:
 	ADDQ   BX, 16(SP)
 	SUBQ   $0x00000002, (SP)
 	CMPQ   (SP), $0x00000002
-	JGE    l68
+	JGE    l74
 
-l69:
+l75:
 	CMPQ (SP), $0x00000001
-	JL   l79
+	JL   l85
 
-l78:
+l84:
 	MOVQ 8(SP), AX
 	MOVQ b+16(FP), BX
 	MOVQ cols+32(FP), SI
 	CMPQ SI, $0x00000020
-	JL   l81
+	JL   l87
 
-l80:
+l86:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -1733,9 +1812,9 @@ l80:
 	MOVQ   16(SP), R8
 	MOVQ   depth+40(FP), R9
 	CMPQ   R9, $0x00000001
-	JL     l83
+	JL     l89
 
-l82:
+l88:
 	VMOVUPD      (DI), Z4
 	VMOVUPD      64(DI), Z5
 	VMOVUPD      128(DI), Z6
@@ -1749,9 +1828,9 @@ l82:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l82
+	JGE          l88
 
-l83:
+l89:
 	VBROADCASTSD alpha+88(FP), Z4
 	VBROADCASTSD beta+80(FP), Z5
 	MOVQ         AX, DI
@@ -1778,13 +1857,13 @@ l83:
 	ADDQ         $0x00000100, BX
 	SUBQ         $0x00000020, SI
 	CMPQ         SI, $0x00000020
-	JGE          l80
+	JGE          l86
 
-l81:
+l87:
 	CMPQ SI, $0x00000001
-	JL   l85
+	JL   l91
 
-l84:
+l90:
 	VPBROADCASTQ SI, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -1792,9 +1871,9 @@ l84:
 	MOVQ         16(SP), R8
 	MOVQ         depth+40(FP), R9
 	CMPQ         R9, $0x00000001
-	JL           l87
+	JL           l93
 
-l86:
+l92:
 	VMOVUPD.Z    (DI), K1, Z1
 	VBROADCASTSD (R8), Z2
 	VFMADD231PD  Z1, Z2, Z0
@@ -1802,9 +1881,9 @@ l86:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l86
+	JGE          l92
 
-l87:
+l93:
 	VBROADCASTSD alpha+88(FP), Z1
 	VBROADCASTSD beta+80(FP), Z2
 	MOVQ         AX, DI
@@ -1819,9 +1898,9 @@ l87:
 	ADDQ         $0x00000040, BX
 	SUBQ         $0x00000008, SI
 	CMPQ         SI, $0x00000001
-	JGE          l84
+	JGE          l90
 
-l85:
+l91:
 	MOVQ   cStride+48(FP), AX
 	IMUL3Q $0x00000008, AX, AX
 	ADDQ   AX, 8(SP)
@@ -1830,9 +1909,9 @@ l85:
 	ADDQ   AX, 16(SP)
 	SUBQ   $0x00000001, (SP)
 	CMPQ   (SP), $0x00000001
-	JGE    l78
+	JGE    l84
 
-l79:
+l85:
 	VZEROUPPER
 	RET
 
@@ -1847,9 +1926,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	VXORPD Z3, Z3, Z3
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000020
-	JL     l89
+	JL     l95
 
-l88:
+l94:
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -1866,13 +1945,13 @@ l88:
 	ADDQ        $0x00000100, CX
 	SUBQ        $0x00000020, DX
 	CMPQ        DX, $0x00000020
-	JGE         l88
+	JGE         l94
 
-l89:
+l95:
 	CMPQ DX, $0x00000001
-	JL   l91
+	JL   l97
 
-l90:
+l96:
 	VPBROADCASTQ DX, Z4
 	VPCMPGTQ     wideRamp<>+0(SB), Z4, K1
 	VMOVUPD.Z    (AX), K1, Z4
@@ -1882,9 +1961,9 @@ l90:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000001
-	JGE          l90
+	JGE          l96
 
-l91:
+l97:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z2, Z0, Z0
@@ -1905,9 +1984,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSD alpha+0(FP), Z0
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000010
-	JL           l93
+	JL           l99
 
-l92:
+l98:
 	VMOVUPD     (CX), Z1
 	VMOVUPD     (AX), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -1920,13 +1999,13 @@ l92:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l92
+	JGE         l98
 
-l93:
+l99:
 	CMPQ DX, $0x00000001
-	JL   l95
+	JL   l101
 
-l94:
+l100:
 	VPBROADCASTQ DX, Z1
 	VPCMPGTQ     wideRamp<>+0(SB), Z1, K1
 	VMOVUPD.Z    (CX), K1, Z1
@@ -1937,9 +2016,9 @@ l94:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000001
-	JGE          l94
+	JGE          l100
 
-l95:
+l101:
 	VZEROUPPER
 	RET
 
@@ -1949,15 +2028,15 @@ TEXT ·runAVX512(SB), NOSPLIT, $0-40
 	MOVQ registers+24(FP), AX
 	MOVQ $0x00000040, CX
 	CMPQ CX, $0x00000001
-	JL   l97
+	JL   l103
 
-l96:
+l102:
 	MOVQ code_base+0(FP), DX
 	MOVQ code_len+8(FP), BX
 	LEAQ (DX)(BX*4), BX
 	MOVQ scalars+32(FP), SI
 
-l98:
+l104:
 	MOVLQSX (DX), DI
 	MOVLQSX 4(DX), R8
 	MOVLQSX 8(DX), R9
@@ -1972,9 +2051,9 @@ l98:
 	VXORPD  Z6, Z6, Z6
 	VXORPD  Z7, Z7, Z7
 	CMPQ    R8, $0x00000001
-	JL      l102
+	JL      l108
 
-l101:
+l107:
 	MOVLQSX     (DX), R11
 	MOVLQSX     4(DX), R12
 	VMOVUPD     (AX)(R11*8), Z8
@@ -1996,13 +2075,13 @@ l101:
 	ADDQ        $0x08, DX
 	SUBQ        $0x00000001, R8
 	CMPQ        R8, $0x00000001
-	JGE         l101
+	JGE         l107
 
-l102:
+l108:
 	CMPQ R9, $0x00000001
-	JL   l104
+	JL   l110
 
-l103:
+l109:
 	MOVLQSX      (DX), R8
 	VBROADCASTSD (SI)(R8*8), Z8
 	MOVLQSX      4(DX), R8
@@ -2017,11 +2096,11 @@ l103:
 	ADDQ         $0x08, DX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l103
+	JGE          l109
 
-l104:
+l110:
 	TESTQ   R10, R10
-	JNZ     l99
+	JNZ     l105
 	VMOVUPD Z0, (AX)(DI*8)
 	VMOVUPD Z1, 64(AX)(DI*8)
 	VMOVUPD Z2, 128(AX)(DI*8)
@@ -2031,10 +2110,10 @@ l104:
 	VMOVUPD Z6, 384(AX)(DI*8)
 	VMOVUPD Z7, 448(AX)(DI*8)
 	CMPQ    DX, BX
-	JB      l98
-	JMP     l100
+	JB      l104
+	JMP     l106
 
-l99:
+l105:
 	VBROADCASTSD constant0<>+0(SB), Z8
 	VMAXPD       Z0, Z8, Z0
 	VMAXPD       Z1, Z8, Z1
@@ -2239,14 +2318,92 @@ l99:
 	VMOVUPD      Z23, 384(AX)(DI*8)
 	VMOVUPD      Z16, 448(AX)(DI*8)
 	CMPQ         DX, BX
-	JB           l98
+	JB           l104
 
-l100:
+l106:
 	ADDQ $0x00000200, AX
 	SUBQ $0x00000040, CX
 	CMPQ CX, $0x00000001
-	JGE  l96
+	JGE  l102
 
-l97:
+l103:
 	VZEROUPPER
+	RET
+
+// func simplexAVX512(c *float64, x *float64, y *float64, z *float64, layers int, n int) float64
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, SSE2
+TEXT ·simplexAVX512(SB), NOSPLIT, $0-56
+	MOVQ   c+0(FP), AX
+	MOVQ   z+24(FP), CX
+	MOVQ   n+40(FP), DX
+	VXORPD Z0, Z0, Z0
+	MOVQ   $0x00000000, BX
+	CMPQ   DX, $0x00000001
+	JL     l112
+
+l111:
+	MOVQ    AX, SI
+	MOVQ    x+8(FP), DI
+	MOVQ    DX, R8
+	VXORPD  Z1, Z1, Z1
+	MOVQ    layers+32(FP), R9
+	CMPQ    DX, R9
+	CMOVQLT DX, R9
+	CMPQ    R9, $0x00000001
+	JL      l114
+
+l113:
+	MOVQ   SI, R10
+	MOVQ   y+16(FP), R11
+	MOVQ   R8, R12
+	VXORPD Z2, Z2, Z2
+	CMPQ   R12, $0x00000001
+	JL     l116
+
+l115:
+	VPBROADCASTQ R12, Z3
+	VPCMPGTQ     wideRamp<>+0(SB), Z3, K1
+	VMOVUPD.Z    (R10), K1, Z3
+	VBROADCASTSD (R11), Z4
+	VFMADD231PD  Z3, Z4, Z2
+	LEAQ         (R12)(BX*1), R13
+	LEAQ         (R10)(R13*8), R10
+	ADDQ         $0x08, R11
+	SUBQ         $0x00000001, R12
+	CMPQ         R12, $0x00000001
+	JGE          l115
+
+l116:
+	VBROADCASTSD (DI), Z3
+	VFMADD231PD  Z2, Z3, Z1
+	ADDQ         $0x08, DI
+	LEAQ         (R8)(BX*1), R10
+	LEAQ         1(R10), R11
+	IMULQ        R10, R11
+	LEAQ         (SI)(R11*4), SI
+	DECQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          l113
+
+l114:
+	VPBROADCASTQ DX, Z2
+	VPCMPGTQ     wideRamp<>+0(SB), Z2, K1
+	VMOVUPD.Z    (CX), K1, Z2
+	VFMADD231PD  Z2, Z1, Z0
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000008, BX
+	SUBQ         $0x00000008, DX
+	CMPQ         DX, $0x00000001
+	JGE          l111
+
+l112:
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPD        X1, X0, X0
+	VHADDPD       X0, X0, X0
+	VZEROUPPER
+	MOVSD         X0, ret+48(FP)
 	RET

@@ -21,7 +21,7 @@ func (p *patch) restrict(ctx context.Context) error {
 		if math.IsInf(bound.Lo, -1) && math.IsInf(bound.Hi, 1) {
 			continue
 		}
-		for i := 0; len(at) < p.view.between; i++ {
+		for i := 0; len(at) < p.site.between; i++ {
 			at = append(at, p.site.box.At(spreadPoint(i, p.axes)))
 		}
 		term, trend := taylor.Term{Field: f}, &p.prior.columns[f].trend

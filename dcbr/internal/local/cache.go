@@ -7,10 +7,11 @@ import (
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
 
-// An outcome is what became of a site: a tile, or the advice to split it.
+// An outcome is what became of a site: a tile, or the advice to split it or to try harder.
 type outcome struct {
-	tile *tile.Tile // nil if the site is to be split, or has no data
-	axis int        // to split across, or -1
+	tile  *tile.Tile // nil if the site is to be split, or has no data
+	axis  int        // to split across, or -1
+	rough bool       // the site deserves the thorough effort
 }
 
 func (o outcome) bytes() int {

@@ -11,7 +11,10 @@ import (
 
 const (
 	// overlap is how far a tile reaches into its neighbours, as a share of its width.
-	overlap = 0.03
+	overlap = 0.02
+	// cutAt is where a cell is cut: off its middle, so that a round coordinate, such as
+	// the time of a snapshot, seldom needs the tiles on both sides.
+	cutAt = 0.5213
 	// outreach is how many lengths beyond the samples the trees extend.
 	outreach = 2
 	// narrowest is the width, in lengths, at which a cell is not split on any ground.
@@ -45,7 +48,7 @@ type grove struct {
 func (v *View) newForest(frame *Frame) *forest {
 	f := &forest{view: v, frame: frame, generation: v.cache.age(), slabs: map[int]*grove{}}
 	if v.time >= 0 {
-		f.last, f.step = v.samples.Bounds().Hi[v.time], K.step*frame.Lengths[v.time]
+		f.last, f.step = v.samples.Bounds().Hi[v.time], slabLength*frame.Lengths[v.time]
 	}
 	f.past = f.newGrove(-1)
 	return f
@@ -109,7 +112,7 @@ func (g *grove) Grow(ctx context.Context, n *tile.Node) error {
 	axis, width := g.widest(s, g.frame.Lengths)
 	s.final = width <= narrowest
 	split := func(axis int) error {
-		n.Split(axis, n.Box.Centre()[axis])
+		n.Split(axis, n.Box.Lo[axis]+cutAt*n.Box.Width(axis))
 		return nil
 	}
 	if !s.final && g.crowded(s, width) {
@@ -122,6 +125,10 @@ func (g *grove) Grow(ctx context.Context, n *tile.Node) error {
 	n.Tiles = nil
 	for _, side := range sides {
 		o, err := g.solve(ctx, side)
+		if err == nil && o.rough {
+			side.effort = v.thorough
+			o, err = g.solve(ctx, side)
+		}
 		if err != nil {
 			return err
 		}
@@ -165,8 +172,10 @@ func (g *grove) widest(s *site, lengths tile.Point) (axis int, width float64) {
 // sensor's history counts for little.
 func (g *grove) crowded(s *site, width float64) bool {
 	const (
-		most     = 4096 // samples, however they lie, which bounds the cost of gathering
-		smallest = 0.1  // width, in lengths, below which more tiles gain nothing
+		most       = 4096 // samples, however they lie, which bounds the cost of gathering
+		widest     = 2.5  // lengths
+		noisyWidth = 1    // below which noisy data are better pooled than divided
+		smallest   = 0.1  // width, in lengths, below which more tiles gain nothing
 	)
 	v, box := g.view, s.cell
 	if g.state != nil {
@@ -177,9 +186,9 @@ func (g *grove) crowded(s *site, width float64) bool {
 	}
 	count := v.samples.Count(box, most)
 	switch {
-	case width > K.widest || count == most:
+	case width > widest || count == most:
 		return true
-	case count <= v.leaf || width < smallest || g.frame.noisy && width < K.noisyW:
+	case count <= v.leaf || width < smallest || g.frame.noisy && width < noisyWidth:
 		return false
 	}
 	occupied, total := 0, int(math.Pow(float64(v.cells), float64(v.axes)))
@@ -192,5 +201,5 @@ func (g *grove) crowded(s *site, width float64) bool {
 		}
 		occupied += v.samples.Count(small, 1)
 	}
-	return occupied > v.leaf || g.frame.noisy && count > v.noisyData/4 && width > 2*K.noisyW
+	return occupied > v.leaf || g.frame.noisy && count > v.noisyData/4 && width > 2*noisyWidth
 }

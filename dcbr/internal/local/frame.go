@@ -2,7 +2,6 @@ package local
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -68,13 +67,6 @@ func (w *worker) fitFrame(v *View) *Frame {
 		for a := range v.axes {
 			change = max(change, math.Abs(math.Log(f.Lengths[a]/before[a])))
 		}
-		if K.debug > 0 {
-			fmt.Printf("round %d %.3g %+v\n", round, f.Lengths, f.Columns)
-			for _, p := range priors {
-				c := p.columns[0].variances
-				fmt.Printf("   %.3g amp %.2g noise %.2g (%.2g) off %.2g (%.2g)\n", p.metric().lengths, math.Sqrt(c[0].value), math.Sqrt(c[1].value), c[1].resolved, math.Sqrt(c[2].value), c[2].resolved)
-			}
-		}
 		if round > 0 && change < settled {
 			break
 		}
@@ -139,7 +131,7 @@ func (f *Frame) survey(v *View) (centres []tile.Point) {
 func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
 	const scanned, vague = 1 << 14, 2
 	bounds := v.samples.Bounds()
-	q := request{metric: metric{v.axes, centre, f.Lengths}, count: min(v.fitted, 64), least: 1e-4, core: math.Inf(1)}
+	q := request{metric: metric{v.axes, centre, f.Lengths}, count: min(v.fitted, 64), least: 1e-4, core: math.Inf(1), focus: v.focus}
 	for wide && q.least < 0.4 && v.samples.Count(q.cube(2*q.least), scanned) < scanned {
 		q.least *= 2
 	}
@@ -174,7 +166,7 @@ func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
 func (f *Frame) newPrior(v *View, origin tile.Point, doubt float64) *prior {
 	p := &prior{axes: v.axes, origin: origin, columns: make([]columnPrior, v.columns)}
 	for a, l := range f.Lengths[:v.axes] {
-		p.lengths[a] = believe(l, doubt, l/32, l*4)
+		p.lengths[a] = believe(l, doubt, l/32, l*1.5)
 	}
 	return p
 }
@@ -256,8 +248,9 @@ func (f *Frame) complete(v *View) {
 		if f.Lengths[a] == 0 {
 			f.Lengths[a] = f.impliedLength(v, a)
 		}
-		// The margins are uneven, so that no round fraction of the range is on a cut.
-		f.home.Lo[a], f.home.Hi[a] = bounds.Lo[a]-0.031*bounds.Width(a), bounds.Hi[a]+0.059*bounds.Width(a)
+		// The margin keeps the outermost samples clear of the overlap with the next cell.
+		const margin = 1.15 * overlap
+		f.home.Lo[a], f.home.Hi[a] = bounds.Lo[a]-margin*bounds.Width(a), bounds.Hi[a]+margin*bounds.Width(a)
 		if bounds.Width(a) == 0 {
 			f.home.Hi[a] += f.Lengths[a]
 		}

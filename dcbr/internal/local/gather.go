@@ -46,6 +46,7 @@ type request struct {
 	noise  float64 // the variance of a reading that states none, as far as it is known
 	spread float64 // of the column's values
 	count  int     // how many data are wanted
+	focus  float64 // the power by which near ones are preferred
 	// average pools every reading. Otherwise the most informative are picked.
 	average bool
 	banned  *blacklist
@@ -72,20 +73,27 @@ func (w *worker) gather(v *View, q *request) []datum {
 	if v.samples.Measured(q.column) == 0 {
 		return nil
 	}
+	var (
+		surplus = 2.5 // places to pick from, for each that is kept
+		corners = 1.8 // samples in a cube, for each in its ball
+		enough  = 0.7 // share of the places
+		// Beyond this many lengths fewer places will do, since far ones mislead.
+		far = 2.0
+	)
 	places, most := q.count, q.count
 	if !q.average {
-		places = int(K.surplus * float64(q.count))
+		places = int(surplus * float64(q.count))
 		most = places * 3 / 2
 	}
 	widest := min(q.farthest(v.extent()), q.core+farthestUseful) * 1.001
 	radius := q.least
-	for v.samples.Count(q.cube(radius), places) < places && radius < widest {
-		radius *= 1.25
+	for wanted := int(corners * float64(places)); v.samples.Count(q.cube(radius), wanted) < wanted && radius < widest; {
+		radius *= 1.15
 	}
 	for {
 		w.collect(v, q, radius)
 		groups := cluster(w.members, q.axes, most, radius, q.core)
-		if len(groups) >= places*9/10 || radius >= widest {
+		if float64(len(groups)) >= enough*float64(places)*min(1, square(far/radius)) || radius >= widest {
 			data := make([]datum, len(groups))
 			for i, g := range groups {
 				data[i] = q.summarise(g)
@@ -116,7 +124,9 @@ func (w *worker) collect(v *View, q *request, radius float64) {
 			if math.IsNaN(m.value) || norm(m.z) > radius || q.banned.holds(m.reading) || q.sees != nil && !q.sees(m.at[:q.axes]) {
 				continue
 			}
-			m.stated, m.site = v.statedVariance(&r, q.column), v.site(&r)
+			if m.stated = v.statedVariance(&r, q.column); q.average { // only noisy sensors are given offsets
+				m.site = v.site(&r)
+			}
 			w.members = append(w.members, m)
 		}
 	}
@@ -177,7 +187,7 @@ func (q *request) summarise(g group) datum {
 	d := datum{at: best.at, site: best.site, extreme: best.reading}
 	centre, precise, base, pooled := best.z, variance(best), best.value, g.members[:0]
 	if len(g.members) > 1 {
-		reach := K.reach * math.Cbrt(math.Sqrt(precise)/q.spread)
+		reach := 1.5 * math.Cbrt(math.Sqrt(precise)/q.spread)
 		pooled = slices.DeleteFunc(g.members, func(m member) bool {
 			return distance(m.z, centre) > reach || precise == 0 && variance(&m) > 0
 		})

@@ -14,8 +14,15 @@ import (
 // MaxSlabs is the most steps that a forecast may march.
 const MaxSlabs = 500
 
-// handover is the share of a slab over which it takes over from the one before.
-const handover = 0.1
+const (
+	// slabLength is the step of a march, and latticeSpacing that of a state, in lengths.
+	slabLength, latticeSpacing = 0.2, 0.3
+	// handover is the share of a slab over which it takes over from the one before.
+	handover = 0.1
+	// roughness is the share of a state's error that varies from node to node. The
+	// rest is smooth, and the next slab can only carry it along.
+	roughness = 0.1
+)
 
 // start returns the time at which a slab starts.
 func (f *forest) start(slab int) float64 { return f.last + float64(slab)*f.step }
@@ -85,7 +92,7 @@ func (f *forest) stateAt(t, span float64, from func(context.Context, *tile.Blend
 		}
 		s.counts[a] = 1
 		if s.box.Width(a) > 0 {
-			s.counts[a] += max(int(math.Ceil(s.box.Width(a)/(K.lattice*f.frame.Lengths[a])-1e-3)), fewest)
+			s.counts[a] += max(int(math.Ceil(s.box.Width(a)/(latticeSpacing*f.frame.Lengths[a])-1e-3)), fewest)
 		}
 	}
 	// An equation of order k in time needs k levels, and one more shows the length.
@@ -166,7 +173,7 @@ func (s *state) around(ctx context.Context, at *site) ([][]datum, error) {
 		}
 		for f := 0; r != nil && f < v.fields; f++ {
 			if !math.IsNaN(r.Values[f]) {
-				data[f] = append(data[f], datum{at: x, value: r.Values[f], stated: square(K.virt * r.Std[f])})
+				data[f] = append(data[f], datum{at: x, value: r.Values[f], stated: square(roughness * r.Std[f])})
 			}
 		}
 	}
@@ -183,7 +190,7 @@ func (p *patch) resume(data [][]datum) {
 		p.prior.columns[c] = p.newColumnPrior(&p.site.metric, &ColumnScale{Spread: p.frame.Columns[c].Spread}, data[c])
 	}
 	p.prior.lengths[p.view.time].doubt /= 5 // so few times say little
-	p.fit(p.prior, p.view.fitted, int(K.fitIt))
+	p.fit(p.prior, p.view.fitted, fitSteps)
 }
 
 // startingError returns the error of the state's node that is nearest to x.
@@ -191,7 +198,7 @@ func (p *patch) startingError(column int, x *tile.Point) (std float64) {
 	z, nearest, data := p.scaled(x[:]), inf, p.prior.columns[column].data
 	for i := range data {
 		if d := distance(z, p.scaled(data[i].at[:])); d < nearest {
-			nearest, std = d, math.Sqrt(data[i].stated)/K.virt
+			nearest, std = d, math.Sqrt(data[i].stated)/roughness
 		}
 	}
 	return std

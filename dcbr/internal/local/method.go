@@ -11,23 +11,6 @@ import (
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
-// A shape is how large the pieces of the method are, for some number of axes.
-type shape struct {
-	data, noisyData int // rows a column in a tile
-	between         int // points between the samples at which the equations hold
-	fitted          int // data a column from which a prior is fitted
-	cells, leaf     int // a node is split if, cut into cells an axis, more than leaf hold a sample
-	degree, highest int // of a tile's series: the first that is tried, and the last
-	stdNodes        int
-}
-
-var shapes = [taylor.MaxAxes]shape{
-	{data: 24, noisyData: 64, between: 40, fitted: 24, cells: 32, leaf: 10, degree: 15, highest: 23, stdNodes: 9},
-	{data: 64, noisyData: 128, between: 160, fitted: 48, cells: 8, leaf: 14, degree: 12, highest: 20, stdNodes: 5},
-	{data: 160, noisyData: 256, between: 192, fitted: 96, cells: 4, leaf: 24, degree: 10, highest: 16, stdNodes: 3},
-	{data: 288, noisyData: 384, between: 320, fitted: 128, cells: 3, leaf: 36, degree: 8, highest: 12, stdNodes: 3},
-}
-
 // A Method is what all versions of one model share.
 type Method struct {
 	shape

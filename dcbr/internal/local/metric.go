@@ -2,6 +2,7 @@ package local
 
 import (
 	"math"
+	"slices"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/taylor"
@@ -42,6 +43,15 @@ func (m *metric) farthest(box tile.Box) float64 {
 	return norm(hi)
 }
 
+// volume returns the product of a box's widths, in lengths.
+func (m *metric) volume(box tile.Box) float64 {
+	v := 1.0
+	for a := range m.axes {
+		v *= box.Width(a) / m.lengths[a]
+	}
+	return v
+}
+
 // unit returns the factor from a derivative in scaled units to the caller's.
 func (m *metric) unit(order taylor.Index) float64 {
 	u := 1.0
@@ -77,6 +87,8 @@ func norm(z tile.Point) float64 { return math.Sqrt(z[0]*z[0] + z[1]*z[1] + z[2]*
 func distance(y, z tile.Point) float64 {
 	return norm(tile.Point{y[0] - z[0], y[1] - z[1], y[2] - z[2], y[3] - z[3]})
 }
+
+func median(v []float64) float64 { return slices.Sorted(slices.Values(v))[len(v)/2] }
 
 func square(v float64) float64 { return v * v }
 

@@ -11,7 +11,7 @@ import (
 
 // nugget is the share of a row's own variance that is added to it, so that the
 // Gram matrix stays positive definite through rounding.
-var nugget = K.nugget
+const nugget = 1e-12
 
 // A column's data vary about their trend in three ways, each with a variance.
 const (

@@ -134,10 +134,12 @@ func (p *patch) mapErrors(t *tile.Tile) {
 		p.nonlinearTerms([]*block{b})
 		p.linearise(b, b.next)
 		posterior, prior := p.remaining(&b.Rows)
-		scale, mean := p.calibration(r), floats.Sum(posterior)/float64(len(posterior))
+		scale, usual := 0.0, median(posterior)
 		for i := range std {
+			here := p.calibration(r, &nodes.at[i])
+			scale = max(scale, here)
 			// A node may sit on a sample, where the variance is lower than anywhere near.
-			std[i] = math.Sqrt(scale * (posterior[i] + min(mean, 30*posterior[i])/3))
+			std[i] = math.Sqrt(here * (posterior[i] + min(usual, 30*posterior[i])/3))
 		}
 		for i := 0; p.site.slab > 0 && i < len(std); i++ {
 			std[i] = math.Hypot(std[i], p.startingError(c, &nodes.at[i]))
@@ -165,12 +167,13 @@ func (p *patch) mapErrors(t *tile.Tile) {
 	}
 }
 
-// calibration returns the factor from a posterior variance to an honest one.
-func (p *patch) calibration(r *relation) float64 {
+// calibration returns the factor from a posterior variance at x to an honest one.
+func (p *patch) calibration(r *relation, x *tile.Point) float64 {
+	inflation := 1.5 // errors have heavier tails than a normal law
 	scale := 0.0
 	for _, term := range r.operator.Terms {
 		c := &p.prior.columns[term.Field]
-		scale = max(scale, p.surprise[term.Field])
+		scale = max(scale, p.surprise(term.Field, x))
 		if len(c.data) == 0 || c.variances[noise].value > 0 || c.data[0].stated > 0 {
 			scale = max(scale, 1) // misses that are mostly noise say little about the signal
 		} else if c.trend.flat {
@@ -179,7 +182,7 @@ func (p *patch) calibration(r *relation) float64 {
 			scale = max(scale, 1, size/square(p.amplitude[term.Field]))
 		}
 	}
-	return square(K.inflate) * scale
+	return square(inflation) * scale
 }
 
 // remoteness rises from 0 to 1 as x gets far from the data of a relation's fields.

@@ -26,15 +26,17 @@ type block struct {
 	constant []float64
 	// failed marks the rows at which the relation cannot be evaluated.
 	failed []bool
+	// doubts, unless nil, multiply the slack of each row of an equation.
+	doubts []float64
 }
 
 // points are where some blocks stand.
 type points struct {
 	at      []tile.Point
 	normals []tile.Point // for conditions
-	// now is where the nonlinear terms are linearised, and next is what the last
-	// solve gave for them. A term that is absent is taken from the trend.
-	now, next jet
+	// now is where the nonlinear terms are linearised, seed is where they start, and
+	// next is what the last solve gave. A term that is absent is taken from the trend.
+	seed, now, next jet
 }
 
 func (p *patch) newBlock(r *relation, at *points) *block {

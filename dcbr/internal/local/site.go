@@ -11,6 +11,7 @@ import (
 // A site is where one tile stands. Its metric is the frame's, about its middle.
 type site struct {
 	metric
+	effort
 	cell  tile.Box // the node's box, as far as queries reach
 	box   tile.Box // the same, with the overlap
 	core  float64  // the distance to its corners
@@ -24,7 +25,7 @@ type site struct {
 
 // newSite returns nil if no query can reach the box.
 func (g *grove) newSite(box tile.Box) *site {
-	s := &site{cell: box.Intersect(g.reach), box: box.Widen(overlap).Intersect(g.reach), slab: g.slab}
+	s := &site{effort: g.view.usual, cell: box.Intersect(g.reach), box: box.Widen(overlap).Intersect(g.reach), slab: g.slab}
 	for a := range g.view.axes {
 		if s.box.Width(a) < 0 {
 			return nil
@@ -45,9 +46,11 @@ func (g *grove) newSite(box tile.Box) *site {
 
 // relevance is the weight of a point in judging the site's tile.
 func (s *site) relevance(x *tile.Point) float64 {
-	near := 1 / (1 + square(norm(s.scaled(x[:]))/s.core))
-	return square(square(near))
+	return falloff(norm(s.scaled(x[:])) / s.core)
 }
+
+// falloff is a weight that drops from 1 to 1/16 over a distance of 1, and never to 0.
+func falloff(distance float64) float64 { return square(square(1 / (1 + square(distance)))) }
 
 // sides returns a site for each part of s that walls separate, and whether any
 // wall divides it at all.

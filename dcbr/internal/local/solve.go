@@ -13,6 +13,9 @@ import (
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
+// fitSteps is enough to fit a tile's prior, starting from the frame.
+const fitSteps = 4
+
 // solve returns the outcome of a site, from the cache if its data have been seen.
 func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 	v := g.view
@@ -26,9 +29,9 @@ func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 	}
 	w := v.workers.Get().(*worker)
 	defer v.workers.Put(w)
-	p := &patch{worker: w, view: v, frame: g.frame, site: s, prior: g.frame.newPrior(v, s.origin, K.doubt)}
+	p := &patch{worker: w, view: v, frame: g.frame, site: s, prior: g.frame.newPrior(v, s.origin, v.doubt)}
 	if g.state == nil {
-		p.wild = w.study(v, g.frame, p.prior, g.request(s), data, int(K.fitIt), nil)
+		p.wild = w.study(v, g.frame, p.prior, g.request(s), data, fitSteps, nil)
 	} else {
 		p.resume(data)
 	}
@@ -40,7 +43,7 @@ func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 }
 
 func (g *grove) request(s *site) request {
-	q := request{metric: s.metric, core: s.core, least: 1.2 * s.core, count: g.view.data, sees: s.sees}
+	q := request{metric: s.metric, core: s.core, least: 1.2 * s.core, count: s.data, focus: g.view.focus, sees: s.sees}
 	if g.frame.noisy {
 		q.count, q.least = g.view.noisyData, 1.6*s.core
 	}
@@ -61,7 +64,7 @@ func (g *grove) data(ctx context.Context, s *site) ([][]datum, error) {
 func (g *grove) digest(s *site, data [][]datum) (h digest) {
 	h.number(s.box.Lo[:]...)
 	h.number(s.box.Hi[:]...)
-	h.number(float64(s.slab), float64(s.side))
+	h.number(float64(s.slab), float64(s.side), float64(s.data))
 	for _, column := range data {
 		h.word(uint64(len(column)))
 		for i := range column {
@@ -102,6 +105,9 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 	}
 	t := &tile.Tile{Box: s.box, Covers: s.only}
 	p.mapErrors(t)
+	if p.deservesMore(t) {
+		return outcome{axis: -1, rough: true}, nil
+	}
 	if err := p.restrict(ctx); err != nil {
 		return outcome{}, err
 	}
@@ -109,10 +115,12 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 	for f := range tolerance {
 		tolerance[f] = max(cutoff*min(stat.Mean(t.Std[f], nil), 3*floats.Min(t.Std[f])), rounding*p.amplitude[f])
 	}
+	short := false // the series is, even at the highest degree
 	for f, left := range p.expand(t, tolerance) {
+		short = short || left > 5.0*tolerance[f]
 		floats.AddConst(2*left+1e-15*math.Abs(t.Series[f][0]), t.Std[f])
 	}
-	if divisible && g.slab < 0 && p.overlooks(t) {
+	if divisible && (short || g.slab < 0 && p.overlooks(t)) {
 		return outcome{axis: axis}, nil
 	}
 	if v.time >= 0 {
@@ -133,6 +141,20 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 	}
 	t.Note = new(p.findings)
 	return outcome{tile: t, axis: -1}, nil
+}
+
+// deservesMore reports whether t has a large error that more rows would lower.
+func (p *patch) deservesMore(t *tile.Tile) bool {
+	large, affordable := 1e-4, 900 // share of the spread; rows
+	if p.site.data >= p.view.thorough.data || p.frame.noisy || p.site.slab > 0 || p.slack > tightSlack || len(p.multipliers) > affordable {
+		return false
+	}
+	for f := range p.view.fields {
+		if median(t.Std[f]) > large*p.frame.Columns[f].Spread {
+			return true
+		}
+	}
+	return false
 }
 
 // overlooks reports whether t misses a sample in its cell that thinning left out.

@@ -26,6 +26,7 @@ const offCentre = 0.4871
 // the radius, so that a dense cluster or one sensor's history cannot crowd out
 // the rest.
 func cluster(members []member, axes, most int, radius, core float64) []group {
+	const fine, grade = 0.04, 0.15 // a group's width, over the radius and over its own distance
 	if len(members) == 0 {
 		return nil
 	}
@@ -50,7 +51,7 @@ func cluster(members []member, axes, most int, radius, core float64) []group {
 			}
 		}
 		out := norm(g.middle)
-		g.excess = widest / (min(K.fine*radius, core/4) + K.grade*out)
+		g.excess = widest / (min(fine*radius, core/4) + grade*out)
 		if len(members) <= 3 && out < min(core, radius/2) { // a chance meeting in the core is not a cluster
 			g.excess *= 30
 		}
@@ -100,14 +101,14 @@ func (w *worker) pick(q *request, data []datum, radius float64) []datum {
 	data = q.nearestFirst(data)
 	n, ruler := len(data), q.metric
 	for a := range q.axes {
-		ruler.lengths[a] *= min(K.pickLen, K.pickRad*radius)
+		ruler.lengths[a] *= min(1, 0.7*radius)
 	}
 	all := &taylor.Rows{Operator: plainValue, Points: ruler.columns(positions(data)), Weights: [][]float64{slices.Repeat([]float64{1}, n)}}
 	one := &taylor.Rows{Operator: plainValue, Points: make([][]float64, q.axes), Weights: all.Weights}
 	prior := taylor.Covariance(taylor.Index{}, taylor.Index{})
 	variance, preference := slices.Repeat([]float64{prior}, n), make([]float64, n)
 	for i := range data {
-		preference[i] = math.Pow(1+square(norm(q.scaled(data[i].at[:]))/min(K.pickCore*radius, 1.5*q.core)), -K.pickPow)
+		preference[i] = math.Pow(1+square(norm(q.scaled(data[i].at[:]))/min(0.4*radius, 1.5*q.core)), -q.focus)
 	}
 	factor := &w.scratch
 	factor.Resize(q.count, n)

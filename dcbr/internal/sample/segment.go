@@ -33,7 +33,7 @@ type tag struct {
 
 // newSegment copies n readings, which it goes through twice.
 func newSegment(axes, columns, n int, readings func(yield func(Reading) bool)) *segment {
-	s := &segment{axes: axes, columns: columns, width: axes + columns, }
+	s := &segment{axes: axes, columns: columns, width: axes + columns}
 	for r := range readings {
 		if len(r.Std) > 0 {
 			s.width = axes + 2*columns

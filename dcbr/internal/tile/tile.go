@@ -92,8 +92,10 @@ func (t *Tile) accumulate(x *Point, weight float64, values, std []float64, decis
 	for column, grid := range t.Std {
 		s := 0.0
 		for c, offset := range offsets[:corners] {
-			s += shares[c] * grid[offset]
+			s += shares[c] * math.Sqrt(math.Sqrt(grid[offset]))
 		}
+		s *= s
+		s *= s
 		if decisive && t.Limit != nil && s >= t.Limit[column] {
 			s = math.Inf(1)
 		}

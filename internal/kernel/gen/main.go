@@ -11,6 +11,7 @@ func main() {
 		set.dot()
 		set.axpy()
 		set.run()
+		set.simplex()
 	}
 	Generate()
 }

@@ -1,0 +1,92 @@
+package local
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+)
+
+// A check is what leave-one-out says of a solution, weighted toward the tile.
+type check struct {
+	miss   float64     // mean square, relative to the columns' variances
+	noise  float64     // the part of that which is the data's own noise
+	loss   float64     // −2 log density of a datum, with the variances at their best scale
+	strain float64     // the squared norm of the series over what the prior expects
+	misses []float64   // the root mean square of each column
+	scores [][]float64 // the squared z-score of each column's data
+}
+
+// unsolved is the check of a problem that has no solution.
+var unsolved = check{miss: inf, loss: inf}
+
+// beats reports whether c's error, noise aside, is less than d's by a factor, and
+// by more than chance would give.
+func (c check) beats(d check, factor float64) bool {
+	const chance = 0.1
+	return d.miss-c.miss > (square(factor)-1)*max(c.miss-c.noise, 0)+chance*c.noise
+}
+
+// leaveOneOut checks the problem that was last solved.
+func (p *patch) leaveOneOut() error {
+	first := len(p.multipliers)
+	for _, b := range p.active {
+		if b.column != nil {
+			first = min(first, b.first)
+		}
+	}
+	precisions := make([]float64, len(p.multipliers)-first)
+	if err := p.dual.Precisions(precisions); err != nil {
+		return err
+	}
+	size, _ := p.dual.Evidence()
+	p.check = check{strain: size / float64(max(len(precisions), 1)), misses: make([]float64, p.view.columns), scores: make([][]float64, p.view.columns)}
+	for _, b := range p.active {
+		if b.column == nil {
+			continue
+		}
+		c := slices.Index(p.view.measures, b.relation)
+		p.scores[c] = make([]float64, b.Len())
+		var logVariance, score, miss, noise, total float64
+		for i := range b.Len() {
+			multiplier, precision := p.multipliers[b.first+i], precisions[b.first+i-first]
+			weight := p.site.relevance(&b.at[i])
+			p.scores[c][i] = square(multiplier) / precision
+			score += weight * p.scores[c][i]
+			logVariance -= weight * math.Log(precision)
+			miss += weight * square(multiplier/precision)
+			noise += weight * b.column.errorVariance(&b.column.data[i])
+			total += weight
+		}
+		p.misses[c] = math.Sqrt(miss / total)
+		p.loss += logVariance/total + math.Log(score/total+math.SmallestNonzeroFloat64)
+		if c < p.view.fields {
+			size := max(b.column.trend.variance, b.column.variances[signal].least)
+			p.miss, p.noise = p.miss+miss/total/size, p.noise+noise/total/size
+		}
+	}
+	return nil
+}
+
+// worstMiss returns the largest miss of a column, relative to its spread.
+func (p *patch) worstMiss() (worst float64) {
+	if p.miss == inf {
+		return inf
+	}
+	for c, miss := range p.misses {
+		worst = max(worst, miss/p.frame.Columns[c].Spread)
+	}
+	return worst
+}
+
+// surprise returns the mean squared z-score of a column's data near x.
+func (p *patch) surprise(column int, x *tile.Point) float64 {
+	const near = 0.7 // share of the tile's radius
+	z, data := p.site.scaled(x[:]), p.prior.columns[column].data
+	sum, total := 0.0, math.SmallestNonzeroFloat64
+	for i, score := range p.scores[column] {
+		weight := falloff(distance(z, p.site.scaled(data[i].at[:])) / (near * p.site.core))
+		sum, total = sum+weight*score, total+weight
+	}
+	return sum / total
+}

@@ -1,0 +1,190 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dcbr-go/dcbr/solver"
+)
+
+// The slack is the variance of an equation's row, relative to the row's own size.
+const (
+	tightSlack = 1e-11 // the least that keeps the rows independent
+	looseSlack = 1e-2  // from here on the equations are little more than a hint
+)
+
+// Misses, relative to the spread, from which on a tile is worth more work.
+const (
+	smallMiss = 1e-6 // the equations are doubted if the data alone do better
+	fairMiss  = 3e-5 // other lengths are tried
+	grossMiss = 1e-2 // the equations lose the benefit of the doubt
+)
+
+// firstStretch shortens the prior's lengths, since derivatives see finer features
+// than the values that those were fitted to.
+var firstStretch = 0.85
+
+// solve finds the solution that best predicts the data when each is left out. It
+// holds the equations tightly, at the prior's lengths, unless that leaves an
+// error worth the search for something better.
+func (p *patch) solve(ctx context.Context) error {
+	if err := p.start(firstStretch); err != nil || len(p.physics) == 0 && len(p.active) == len(p.measured) {
+		return err
+	}
+	alone := p.check
+	if err := p.attempt(ctx, firstStretch, tightSlack); err != nil {
+		return err
+	}
+	if p.view.searching && p.worstMiss() > fairMiss && p.miss > 2*p.noise {
+		if err := p.chooseLengths(ctx); err != nil {
+			return err
+		}
+	}
+	if miss := p.worstMiss(); miss > grossMiss || miss > smallMiss && alone.beats(p.check, 1.0) {
+		if err := p.chooseSlack(ctx, alone); err != nil {
+			return err
+		}
+	}
+	if p.miss == inf {
+		return fmt.Errorf("%w: the rows of the tile at %v are singular", solver.ErrNotConverged, p.origin[:p.axes])
+	}
+	return nil
+}
+
+// start lays the rows at a multiple of the prior's lengths, and fits the data
+// alone, which is where every attempt at those lengths begins.
+func (p *patch) start(stretch float64) error {
+	p.lay(stretch)
+	if err := p.fitData(); err != nil {
+		return err
+	}
+	p.nonlinearTerms(p.all())
+	for _, b := range p.all() {
+		b.seed = b.next
+	}
+	return nil
+}
+
+// attempt solves all the rows. If they are singular it leaves the check unsolved.
+func (p *patch) attempt(ctx context.Context, stretch, slack float64) error {
+	if stretch != p.stretch {
+		if err := p.start(stretch); err != nil {
+			return err
+		}
+	}
+	p.slack = slack
+	for _, b := range p.all() {
+		b.now = b.seed
+	}
+	err := p.iterate(ctx)
+	if errors.Is(err, solver.ErrInfeasible) {
+		p.check, err = unsolved, nil
+	}
+	return err
+}
+
+// settle returns to an earlier attempt, unless it was the last.
+func (p *patch) settle(ctx context.Context, stretch, slack float64) error {
+	if stretch == p.stretch && slack == p.slack {
+		return nil
+	}
+	return p.attempt(ctx, stretch, slack)
+}
+
+// chooseLengths steps the lengths down, or else up, while that helps.
+func (p *patch) chooseLengths(ctx context.Context) error {
+	const steps, ratio = 2, 0.7
+	loss, stretch := p.loss, p.stretch
+	for _, by := range []float64{ratio, 1 / ratio} {
+		for range steps {
+			if err := p.attempt(ctx, stretch*by, tightSlack); err != nil {
+				return err
+			}
+			if !(p.loss < loss) {
+				break
+			}
+			loss, stretch = p.loss, p.stretch
+		}
+		if stretch != firstStretch {
+			break
+		}
+	}
+	return p.settle(ctx, stretch, tightSlack)
+}
+
+// chooseSlack loosens the equations, if that clearly helps.
+func (p *patch) chooseSlack(ctx context.Context, alone check) error {
+	tight, stretch, gain := p.check, p.stretch, 2.0
+	if p.worstMiss() > grossMiss {
+		// Between few samples, a series far larger than its prior can swing unseen.
+		const strained = 100
+		if gain = 1; p.strain > strained {
+			tight = unsolved
+		}
+	}
+	best, slack := tight, tightSlack
+	for _, looser := range []float64{1e-8, 1e-6, 1e-4, looseSlack, 1, 100} {
+		if err := p.attempt(ctx, firstStretch, looser); err != nil {
+			return err
+		}
+		if p.miss < best.miss {
+			best, slack = p.check, looser
+		} else if p.miss > 2*best.miss && best.miss < alone.miss {
+			break
+		}
+	}
+	if !best.beats(tight, gain) {
+		return p.settle(ctx, stretch, tightSlack)
+	}
+	if slack >= looseSlack {
+		if found, err := p.localise(ctx, best); found || err != nil {
+			return err
+		}
+	}
+	return p.attempt(ctx, firstStretch, slack)
+}
+
+// localise looks for a fault of the equations that is confined to a few places, such
+// as a source that they lack. Over and over, it gives each row a variance in
+// proportion to its last squared residual, which leaves most rows tight. It keeps
+// the result if that beats loosening all rows alike.
+func (p *patch) localise(ctx context.Context, alike check) (found bool, err error) {
+	const rounds, least = 6, 1e-3
+	for round := 0; ; round++ {
+		if err := p.attempt(ctx, firstStretch, 1); err != nil {
+			return false, err
+		}
+		if round == rounds || p.miss == inf {
+			break
+		}
+		for _, b := range p.physics {
+			squares := slices.Clone(p.multipliers[b.first:][:b.Len()])
+			if b.doubts != nil {
+				floats.Mul(squares, b.doubts)
+			}
+			floats.Mul(squares, squares)
+			if sum := floats.Sum(squares); sum > 0 {
+				floats.Scale(float64(len(squares))/sum, squares)
+			}
+			floats.AddConst(least, squares)
+			b.doubts = squares
+		}
+	}
+	if !p.beats(alike, 1) {
+		for _, b := range p.physics {
+			b.doubts = nil
+		}
+		return false, nil
+	}
+	// The variances were fitted to the very data that judge them, so the gain that
+	// leave-one-out shows is only half passed on to the standard errors.
+	for _, scores := range p.scores {
+		floats.Scale(math.Sqrt(alike.miss/max(p.miss, least*alike.miss)), scores)
+	}
+	return true, nil
+}

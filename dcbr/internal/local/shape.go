@@ -1,0 +1,51 @@
+package local
+
+import "github.com/dcbr-go/dcbr/taylor"
+
+// A shape is how large the pieces of the method are, for some number of axes.
+type shape struct {
+	// A tile is solved with the usual effort, and again with the thorough one, if
+	// there is one, where that leaves a large error.
+	usual, thorough effort
+	// searching makes a tile with a large error try other lengths. That pays where
+	// the rows are dense enough for leave-one-out to tell the lengths apart.
+	searching bool
+
+	noisyData       int     // rows a column in a tile that averages its readings
+	fitted          int     // data a column from which a prior is fitted
+	doubt           float64 // how far the logarithm of a tile's length may stray from the frame's
+	focus           float64 // the power by which near data are preferred to far ones
+	cells, leaf     int     // a node is split if, cut into cells an axis, more than leaf hold a sample
+	degree, highest int     // of a tile's series: the first that is tried, and the last
+	stdNodes        int
+}
+
+// An effort is how many rows a tile gets, and where its equations hold.
+type effort struct {
+	data      int     // rows a column
+	atSamples int     // the nearest data, at which the equations hold
+	between   int     // further points at which they hold, at the least
+	close     float64 // the share of those that lie in the tile or its margin
+	margin    float64 // as a share of the tile's width
+	tolerance float64 // of the linearisation, relative to the tile's error
+}
+
+var shapes = [taylor.MaxAxes]shape{
+	{
+		usual: effort{data: 24, atSamples: 17, between: 40, close: 0.4, margin: 0.5, tolerance: 0.05}, searching: true,
+		noisyData: 64, fitted: 24, doubt: 0.5, focus: 16, cells: 32, leaf: 10, degree: 15, highest: 23, stdNodes: 9,
+	},
+	{
+		usual: effort{data: 52, atSamples: 40, between: 220, close: 0.5, margin: 0.5, tolerance: 0.05}, searching: true,
+		noisyData: 128, fitted: 48, doubt: 0.5, focus: 16.0, cells: 8, leaf: 14, degree: 12, highest: 20, stdNodes: 5,
+	},
+	{
+		usual:     effort{data: 144, atSamples: 64, between: 192, close: 0.6, margin: 0.1, tolerance: 0.3},
+		thorough:  effort{data: 256, atSamples: 192, between: 384, close: 0.4, margin: 0.4, tolerance: 0.1},
+		noisyData: 256, fitted: 96, doubt: 0.15, focus: 10.0, cells: 4, leaf: 24, degree: 10, highest: 16, stdNodes: 3,
+	},
+	{
+		usual:     effort{data: 288, atSamples: 128, between: 320, close: 0.6, margin: 0.1, tolerance: 0.3},
+		noisyData: 384, fitted: 128, doubt: 0.15, focus: 10, cells: 3, leaf: 36, degree: 8, highest: 12, stdNodes: 3,
+	},
+}

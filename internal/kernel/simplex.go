@@ -1,0 +1,10 @@
+package kernel
+
+// SimplexSum returns the sum of c·x[i]·y[j]·z[k] over all i + j + k < len(z), with
+// i < len(x). The coefficients c are in lexicographic order of (i, j, k). It is how
+// a series of bounded total degree is evaluated. Y is as long as z, and x no longer.
+func SimplexSum(c, x, y, z []float64) float64 {
+	n, rest := len(z), len(z)-len(x)
+	_, _, _ = c[(n*(n+1)*(n+2)-rest*(rest+1)*(rest+2))/6-1], y[n-1], z[len(x)-1] // the kernels check no bounds
+	return simplex(c, x, y, z)
+}
