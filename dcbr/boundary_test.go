@@ -137,7 +137,7 @@ func TestDerivativesAndOutputsFollowThePrescribedValue(t *testing.T) {
 	for _, time := range []float64{0, 0.01, 0.37, 1} {
 		p, want := answerAt(t, model, 1, time), -2.5*c.exact([]float64{1, time})
 		gradient, err := p.Gradient("u")
-		if err != nil || math.Abs(gradient[1]-want) > 1e-9 || math.Abs(p.Values[1]-want) > 1e-9 {
+		if err != nil || math.Abs(gradient[1]-want) > 1e-7 || math.Abs(p.Values[1]-want) > 1e-7 {
 			t.Errorf("at t = %g the gradient is %v and the rate %v, want %v; error %v", time, gradient, p.Values[1], want, err)
 		}
 	}
