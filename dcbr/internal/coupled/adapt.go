@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/solver"
@@ -65,7 +62,7 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 			s.best = latest
 			return Converged, nil
 		}
-		if history.stalled(s.posterior.Bytes() > s.MaxBytes/4, s.Tolerance) {
+		if history.stalled(s.posterior.Bytes() > s.MaxBytes/costlyShare, s.Tolerance) {
 			return Stalled, nil
 		}
 		if !history.falling() || !s.resolved() {
@@ -84,9 +81,6 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 	}
 }
 
-// firstLevel is the error that rows are expected to have before any solve.
-var firstLevel = knob("L0", 1e-4)
-
 // begin finds a state to start the rounds from. A nonlinear equation is brought
 // in by degrees, from a fit to the samples and conditions alone.
 func (s *solve) begin(ctx context.Context) error {
@@ -96,20 +90,22 @@ func (s *solve) begin(ctx context.Context) error {
 	if err := s.startCold(); err != nil {
 		return err
 	}
+	// Scales that change by more than misjudged were wrong enough to spoil the weights.
+	const stageSteps, passes, misjudged = 2, 3, 3
 	stages := []float64{0, 0.01, 0.1, 0.3}
 	if s.linear {
 		stages = nil
 	}
 	for _, trust := range stages {
-		if err := s.descend(ctx, trust, int(knob("HS", 2))); err != nil {
+		if err := s.descend(ctx, trust, stageSteps); err != nil {
 			return err
 		}
 	}
-	for range 3 {
+	for range passes {
 		if err := s.descend(ctx, 1, 3*s.maxSteps); err != nil {
 			return err
 		}
-		if s.rescale() < 3 {
+		if s.rescale() < misjudged {
 			break
 		}
 	}
@@ -149,81 +145,9 @@ func (s *solve) round(ctx context.Context) (*Solution, error) {
 	return s.publish(a), nil
 }
 
-// typicalResidual returns the root mean square of the patches' residuals, each
-// counted as in [solve.urgency].
-func (s *solve) typicalResidual() float64 {
-	sum, total := 0.0, 0.0
-	for _, p := range s.patches {
-		weight := math.Pow(s.share(p.cell), knob("TW", 1))
-		sum, total = sum+weight*p.residual*p.residual, total+weight
-	}
-	return math.Sqrt(sum / total)
-}
-
-// setLevels sets the error that each patch's rows are expected to have.
-func (s *solve) setLevels() {
-	typical := max(s.typicalResidual(), knob("LF", 1e-14))
-	for _, c := range s.columns {
-		if c.measured {
-			typical = max(typical, knob("NF", 2e-2)*c.noise/c.scale)
-		}
-	}
-	for _, p := range s.patches {
-		ratio := min(max(p.residual/typical, knob("KL", 0.01)), knob("KH", 1e3))
-		p.level = knob("LV", 0.1) * typical * math.Pow(ratio, knob("GA", 0.25))
-		p.level = max(p.level, knob("DR", 1e-6)*math.Sqrt(floats.Dot(p.variance, slices.Repeat(s.meanSquares, s.fields))))
-	}
-}
-
 // room returns how many more patches the memory budget allows. The factor grows
 // a little faster than their number.
 func (s *solve) room() int {
 	const growth = 1.4
 	return int(float64(len(s.patches)) * (math.Pow(0.9*float64(s.MaxBytes)/float64(s.posterior.Bytes()), 1/growth) - 1))
-}
-
-// A record follows the rounds, to tell which is best and when they stop gaining.
-type record struct {
-	rounds []Summary
-	best   float64 // the least score
-	mark   float64 // the score at the last clear gain
-	idle   int     // rounds since then
-}
-
-// score is the error by which rounds are compared.
-func (s *Summary) score() float64 {
-	if s.HeldOut == 0 {
-		return s.Estimate
-	}
-	return s.HeldOut
-}
-
-// add records a round, and reports whether it is the one to keep.
-func (r *record) add(latest *Solution) bool {
-	score := latest.score()
-	if r.rounds = append(r.rounds, latest.Summary); len(r.rounds) == 1 {
-		r.best, r.mark = score, score
-		return true
-	}
-	if r.idle++; score < knob("GAIN", 0.7)*r.mark {
-		r.mark, r.idle = score, 0
-	}
-	r.best = min(r.best, score)
-	return score <= knob("KEEP", 3)*r.best
-}
-
-func (r *record) stalled(costly bool, tolerance float64) bool {
-	last := r.rounds[len(r.rounds)-1]
-	patience := int(knob("PAT", 6))
-	if costly || last.Residual < knob("RES", 1e-3)*last.HeldOut {
-		patience = 2
-	}
-	return r.idle >= patience || costly && last.score() < 10*tolerance || len(r.rounds) >= maxRounds
-}
-
-// falling reports whether the residual is still dropping fast without a split,
-// as it does while the prior's pull is most of it.
-func (r *record) falling() bool {
-	n := len(r.rounds)
-	return n == 1 || r.rounds[n-1].Residual < r.rounds[n-2].Residual/3
 }

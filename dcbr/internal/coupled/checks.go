@@ -119,6 +119,17 @@ func heldOutError(checks []check, columns []column) float64 {
 	return math.Sqrt(sum / float64(max(count, 1)))
 }
 
+// typicalMiss returns the median size of the same.
+func typicalMiss(checks []check, columns []column) float64 {
+	sizes := []float64{0}
+	for _, c := range checks {
+		if column := &columns[c.column]; column.measured {
+			sizes = append(sizes, math.Abs(c.miss/column.scale))
+		}
+	}
+	return quantile(sizes, 0.5)
+}
+
 // calibration returns the factor by which the held-out errors exceed what the
 // covariance expects of them.
 func calibration(checks []check, columns []column) float64 {
@@ -126,12 +137,13 @@ func calibration(checks []check, columns []column) float64 {
 		return 1
 	}
 	// Each check needs some factor to lie within two standard deviations.
+	const covered = 0.93
 	needs := make([]float64, len(checks))
 	for i, c := range checks {
 		noise := cmp.Or(c.noise, columns[c.column].noise)
 		needs[i] = math.Sqrt(max(c.miss*c.miss/4-noise*noise, 0)) / c.spread
 	}
-	return max(quantile(needs, knob("Q", 0.93)), knob("IF", 1))
+	return max(quantile(needs, covered), 1)
 }
 
 // quantile sorts values, and returns the one that a share of them lies below.

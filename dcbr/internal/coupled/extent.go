@@ -11,9 +11,9 @@ import (
 )
 
 // extent returns the box to solve on: that of the domain, and, where the domain
-// has no end, that of the samples with a margin. Along an axis for which neither
+// has no end, that of the samples with or without margins. Along an axis for which neither
 // gives an end, it has none.
-func (e *evidence) extent() (box tile.Box) {
+func (e *evidence) extent(margins bool) (box tile.Box) {
 	for a := range e.axes {
 		box.Lo[a], box.Hi[a] = math.Inf(-1), math.Inf(1)
 		if e.region != nil {
@@ -24,11 +24,15 @@ func (e *evidence) extent() (box tile.Box) {
 			continue
 		}
 		bounds := e.Samples.Bounds()
+		if margins {
+			lo, hi := e.margin(a, bounds.Lo[a])*bounds.Width(a), e.margin(a, bounds.Hi[a])*bounds.Width(a)
+			bounds.Lo[a], bounds.Hi[a] = bounds.Lo[a]-lo, bounds.Hi[a]+hi
+		}
 		if math.IsInf(box.Lo[a], 0) || a == e.time && e.Forgetful {
-			box.Lo[a] = max(box.Lo[a], bounds.Lo[a]-e.margin(a, bounds.Lo[a])*bounds.Width(a))
+			box.Lo[a] = max(box.Lo[a], bounds.Lo[a])
 		}
 		if math.IsInf(box.Hi[a], 0) {
-			box.Hi[a] = bounds.Hi[a] + e.margin(a, bounds.Hi[a])*bounds.Width(a)
+			box.Hi[a] = bounds.Hi[a]
 		}
 	}
 	return box

@@ -175,9 +175,6 @@ const lastStage = 1 << 16
 // the later, the nearer to the root the cut is that parts its two cells.
 func (s *solve) stageOf(a, b *cell) int {
 	stage := lastStage - 1
-	if knob("ND", 1) == 0 {
-		return 1
-	}
 	for c := s.root; c.low != nil; stage-- {
 		cut := c.low.span.Hi[c.axis]
 		low := a.span.Lo[c.axis] < cut
@@ -195,7 +192,7 @@ func (s *solve) stageOf(a, b *cell) int {
 
 // jumpWavenumber is the wavenumber that a normal derivative is divided by,
 // relative to that of the equations: derivatives are largest at a tile's faces.
-var jumpWavenumber = knob("CK", 1.5)
+const jumpWavenumber = 1.5
 
 func (s *solve) addFace(axis int, patches [2]*patch, traceOf func(side, order int) *trace) {
 	f := &face{axis: axis, stage: s.stageOf(patches[0].cell, patches[1].cell), jumps: make([][]float64, s.fields)}

@@ -29,10 +29,13 @@ type duel struct {
 }
 
 const (
-	// Duels go on from leastDuels until the verdict is plain. It takes enoughDuels
-	// to show where a solution that is better overall fails, and up to mostDuels
-	// to see a difference through noise.
-	leastDuels, enoughDuels, mostDuels = 24, 192, 1024
+	// A verdict takes leastDuels if it is a rout, and otherwise enoughDuels if it is
+	// plain. Seeing a difference through noise takes manyDuels, or up to mostDuels
+	// on three axes, where the solve costs far more than they do.
+	leastDuels, enoughDuels, manyDuels, mostDuels = 16, 48, 256, 1024
+	// dearFolds is the most folds that are held out for more than enoughDuels. Each
+	// costs the rival about as much as predicting everywhere.
+	dearFolds = 4
 	// So many standard errors make a difference likely, and plain.
 	likelySigmas, plainSigmas = 2, 3
 	// rout is the ratio of squared errors past which no more duels are needed.
@@ -62,20 +65,37 @@ func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
 	}
 	ours, their := totals(duels)
 	s.HeldOut, s.RivalHeldOut = math.Sqrt(ours/float64(len(duels))), math.Sqrt(their/float64(len(duels)))
-	// Conditions and hidden fields are known only to the solution, so a draw is its win.
-	// Elsewhere a lower total may be the luck of a few duels, and needs support.
-	wins := lead(duels) > -likelySigmas && (len(e.conditions) > 0 || e.hasHiddenField() || majority(duels) > plainSigmas) ||
-		ours <= their && (lead(duels) > likelySigmas || majority(duels) >= 0)
-	s.Mask, s.Kept = e.maskOf(duels, wins)
+	s.Mask, s.Kept = e.maskOf(duels, e.wins(duels))
 	return nil
+}
+
+// wins returns the overall verdict.
+func (e *evidence) wins(duels []duel) bool {
+	const level = 1.05 // of the totals, when both are mostly the noise of the samples
+	ours, their := totals(duels)
+	switch lead, majority := lead(duels), majority(duels); {
+	case math.Abs(lead) > likelySigmas:
+		return lead > 0
+	case len(e.conditions) > 0 || e.hasHiddenField():
+		return true // it knows more than the duels test
+	case len(duels) >= manyDuels/2 && ours < level*their && their < level*ours:
+		return lead > -1 // it averages that noise over more samples
+	default:
+		// A lower total may be the luck of a few duels, and so may a higher one.
+		return majority > plainSigmas || majority >= 0 && ours <= their
+	}
 }
 
 // groups deals a spread-out choice of the checks into groups to hold out together.
 func (e *evidence) groups(checks []check) (groups [][]check) {
 	bySite := slices.ContainsFunc(checks, func(c check) bool { return c.fold > 0 })
-	checks = e.spreadOut(checks, mostDuels)
+	most := mostDuels
+	if e.axes < 3 {
+		most = manyDuels
+	}
+	size := min(max(len(e.readings)/folds, 1), most/dearFolds) * len(e.columns)
+	checks = e.spreadOut(checks, min(most, max(enoughDuels, dearFolds*size)))
 	slices.SortStableFunc(checks, func(a, b check) int { return a.fold - b.fold })
-	size := min(max(len(e.readings)/folds, 1), enoughDuels) * len(e.columns)
 	for len(checks) > 0 {
 		n := 1
 		for n < len(checks) && checks[n].fold == checks[0].fold && (bySite || n < size) {
@@ -215,7 +235,7 @@ func (e *evidence) maskOf(duels []duel, wins bool) (*Mask, float64) {
 		}
 		mask.marked[node] = !wins
 		switch {
-		case len(duels) < leastDuels:
+		case len(duels) < enoughDuels:
 		case ours > overturn*their && won < localDuels/2:
 			mask.marked[node] = true
 		case their > overturn*overturn*ours && won == localDuels:

@@ -13,13 +13,16 @@ import (
 // as those of an analytic function do. Each field of each patch has its own θ,
 // so the amplitude and the smoothness that are expected vary from place to place.
 
-var (
+const (
 	// firstAmplitude and firstDecay make the prior before anything is known.
-	firstAmplitude = knob("A0", 3)
-	firstDecay     = knob("D0", 1.6)
+	firstAmplitude = 3
+	firstDecay     = 1.6
 	// priorSlack widens a fitted prior. Neighbouring patches repeat much the same
 	// information, which would otherwise count several times.
-	priorSlack = knob("PS", 3)
+	priorSlack = 3
+	// priorFloor is the least variance of a coefficient, in squared levels, so that the
+	// prior never holds it more tightly than the rows do.
+	priorFloor = 10
 )
 
 // firstPrior returns the precisions of one field's coefficients before any solve.
@@ -35,12 +38,8 @@ func (s *solve) fitPrior(p *patch) {
 	moments := make([]float64, s.basis.Len())
 	for f := range s.fields {
 		prior, variance := s.field(p.prior, f), s.field(p.variance, f)
-		if knob("FIT", 1) == 0 {
-			s.firstPrior(prior)
-			continue
-		}
 		for j, c := range s.field(p.series, f) {
-			moments[j] = c*c + knob("EV", 1)*variance[j] + knob("PF", 10)*p.level*p.level
+			moments[j] = c*c + variance[j] + priorFloor*p.level*p.level
 		}
 		s.envelope.fit(moments, prior)
 		for j, logVariance := range prior {

@@ -22,8 +22,8 @@ type plan struct {
 
 var plans = [taylor.MaxAxes]plan{
 	{degree: 16, firstCells: 4, stdNodes: 9, maxSteps: 8, tolerance: 1e-12},
-	{degree: int(knob("P2", 12)), firstCells: int(knob("F2", 4)), stdNodes: 5, maxSteps: int(knob("IT", 4)), tolerance: knob("TOL", 1e-8)},
-	{degree: int(knob("P3", 9)), firstCells: int(knob("F3", 5)), stdNodes: 4, maxSteps: int(knob("IT", 3)), tolerance: 1e-7},
+	{degree: 12, firstCells: 4, stdNodes: 5, maxSteps: 3, tolerance: 1e-8},
+	{degree: 9, firstCells: 5, stdNodes: 4, maxSteps: 3, tolerance: 1e-7},
 	{degree: 6, firstCells: 2, stdNodes: 3, maxSteps: 3, tolerance: 1e-5},
 }
 
@@ -116,7 +116,12 @@ func (s *solve) chooseCells() error {
 	if s.affordable() < 1 {
 		return fmt.Errorf("%w: one tile needs about %.0f bytes", solver.ErrTooLarge, float64(s.MaxBytes)/s.affordable())
 	}
-	side := math.Round(math.Pow(float64(len(s.readings))/readingsPerCell, 1/float64(s.axes)))
+	count := float64(len(s.readings))
+	if s.folded != nil {
+		// A sensor that reports more often tells no more about the space around it.
+		count = min(count, 2*math.Pow(float64(len(s.folded)), float64(s.axes)/float64(s.axes-1)))
+	}
+	side := math.Round(math.Pow(count/readingsPerCell, 1/float64(s.axes)))
 	if len(s.conditions) > 0 && s.axes > 1 {
 		side = max(side, 2)
 	}

@@ -68,14 +68,14 @@ type Summary struct {
 }
 
 // defaultMaxBytes is the memory for the factor, unless another is given.
-var defaultMaxBytes = int64(knob("MB", 256)) << 20
+const defaultMaxBytes = 256 << 20
 
 // Solve runs the Coupled method. When the context ends, it returns the best
 // solution so far, which may be nil, together with the context's error.
 func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 	e := newEvidence(problem)
 	e.Tolerance, e.MaxBytes = cmp.Or(e.Tolerance, plans[e.axes-1].tolerance), cmp.Or(e.MaxBytes, defaultMaxBytes)
-	box := e.extent()
+	box := e.extent(true)
 	if t := e.time; t >= 0 && len(e.conditions) > 0 && !math.IsInf(box.Lo[t], -1) && (math.IsInf(box.Hi[t], 1) || box.Width(t) == 0) {
 		length, err := e.firstLength(ctx, box)
 		if err != nil {
@@ -103,14 +103,15 @@ const (
 	// tiledLengths is the most lengths across space, on three axes, at which tiles
 	// are affordable enough to be tried before shooting.
 	tiledLengths = 4
-	// soundShot is a held-out error that tiles would not better on a larger box.
-	soundShot = 1e-3
+	// On a larger box they would not better a shot whose held-out error is below
+	// soundShot, or below nearMiss times the rival's.
+	soundShot, nearMiss = 1e-3, 1.2
 )
 
 // solveBest solves on tiles, by shooting, or both, and returns the better solution.
 func (e *evidence) solveBest(ctx context.Context) (*Solution, error) {
 	if !e.shootable() {
-		return e.judged(ctx, e.solveTiles)
+		return e.judged(ctx, e.solveWithinMargins)
 	}
 	area, params := 1.0, []float64(nil)
 	for a := range e.axes {
@@ -132,7 +133,7 @@ func (e *evidence) solveBest(ctx context.Context) (*Solution, error) {
 	if errors.Is(err, shoot.ErrUnsuited) {
 		err = nil
 	}
-	if err == nil && tiled == nil && (shot == nil || shot.Kept < 0.5 && shot.HeldOut > soundShot) {
+	if err == nil && tiled == nil && (shot == nil || shot.Kept < 0.5 && shot.HeldOut > max(soundShot, nearMiss*shot.RivalHeldOut)) {
 		tiled, err = e.judged(ctx, e.solveTiles)
 	}
 	if tiled == nil || shot != nil && cmp.Or(cmp.Compare(shot.Kept, tiled.Kept), cmp.Compare(tiled.HeldOut, shot.HeldOut)) > 0 {
@@ -141,13 +142,34 @@ func (e *evidence) solveBest(ctx context.Context) (*Solution, error) {
 	return tiled, err
 }
 
+// solveWithinMargins solves on tiles. The margins may reach past a wall, to where the
+// fields are singular. A few samples are then predicted far worse than the rest, and
+// it tries again without margins.
+func (e *evidence) solveWithinMargins(ctx context.Context) (*Solution, error) {
+	const poor, uneven, gain = 1e-3, 10, 2
+	wide, err := e.solveTiles(ctx)
+	box := e.extent(false).Intersect(e.box)
+	if err != nil || box == e.box || len(e.conditions) > 0 || wide.HeldOut < max(poor, uneven*typicalMiss(wide.checks, wide.columns)) {
+		return wide, err
+	}
+	tight := *e
+	if tight.Warm = nil; tight.enclose(ctx, box) != nil {
+		return wide, ctx.Err()
+	}
+	s, err := tight.solveTiles(ctx)
+	if err != nil || gain*s.HeldOut > wide.HeldOut {
+		return wide, ctx.Err()
+	}
+	return s, nil
+}
+
 // judged solves, and masks the solution where the rival does better.
 func (e *evidence) judged(ctx context.Context, solve func(context.Context) (*Solution, error)) (*Solution, error) {
 	s, err := solve(ctx)
 	if s == nil {
 		return nil, err
 	}
-	if s.Kept = 1; e.Rival == nil || knob("NJ", 0) > 0 {
+	if s.Kept = 1; e.Rival == nil {
 		return s, err
 	}
 	verdict := e.judge(ctx, s, false)

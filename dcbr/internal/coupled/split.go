@@ -12,20 +12,25 @@ import (
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
-var (
+const (
 	// markedRange is how far below the worst patch another may be and still be split.
-	markedRange = knob("MR", 20)
+	markedRange = 20
 	// markedShare limits the share of the patches that one round splits.
-	markedShare = knob("MS", 0.35)
+	markedShare = 0.35
 	// splitGain is the least by which halving is expected to cut a residual.
-	splitGain = knob("SG", 4)
+	splitGain = 4
+	// tailReach is how many times its tail the residual that a patch causes can be.
+	// Any more is put there by a neighbour, or by samples that contradict the equations.
+	tailReach = 30
+	// sizePower is the power of a patch's volume in its urgency.
+	sizePower = 0.25
 )
 
 // urgency ranks the patches for splitting. A small patch matters less than a
 // large one with the same residual, or a singular corner would draw every split;
 // but not in proportion, since its error spreads to its neighbours.
 func (s *solve) urgency(p *patch) float64 {
-	return min(p.residual, knob("TL", 30)*s.tail(p)) * math.Pow(s.share(p.cell), knob("AL", 0.25))
+	return min(p.residual, tailReach*s.tail(p)) * math.Pow(s.share(p.cell), sizePower)
 }
 
 // split halves the worst cells, adding no more than the given number, and
@@ -58,7 +63,7 @@ func (s *solve) resolved() bool {
 	for _, p := range s.patches {
 		tails, residuals = max(tails, s.tail(p)), max(residuals, p.residual)
 	}
-	return tails < max(knob("RV", 0.03)*residuals, knob("RT", 0.1)*s.Tolerance)
+	return tails < max(residuals/tailReach, s.Tolerance/nearly)
 }
 
 // tail returns the root mean square of the two highest degrees of a patch's series.
@@ -86,9 +91,10 @@ func (s *solve) roughAxes(p *patch) (axes []int) {
 			}
 		}
 	}
+	const tie = 0.999 // a symmetric field is split alike along its axes, whatever the rounding
 	roughest := floats.Max(roughness[:])
 	for a, r := range roughness {
-		if r > knob("AX", 0.999)*roughest {
+		if r > tie*roughest {
 			axes = append(axes, a)
 		}
 	}

@@ -11,15 +11,12 @@ import (
 	"github.com/dcbr-go/dcbr/solver"
 )
 
-var (
+const (
 	// conditionWeight makes a condition hold more tightly than the equations.
-	conditionWeight = knob("CW", 3)
+	conditionWeight = 3
 	// sampleSlack is the error that the tiles' own inexactness gives a sample,
 	// relative to the error of a row of the equations.
-	sampleSlack = knob("SS", 10)
-)
-
-const (
+	sampleSlack = 10
 	// paramRange is how far an unknown coefficient may move in one step,
 	// relative to its size. It keeps the step finite and biases nothing.
 	paramRange = 1e3
@@ -28,6 +25,8 @@ const (
 	// faithfulModel is the excess of the merit over its prediction below which
 	// a second linearisation would change little.
 	faithfulModel = 1.3
+	// slightGain is the share of the merit below which a step is the last.
+	slightGain = 0.2
 )
 
 // gaussNewton minimises the weighted squares of all rows on the present mesh.
@@ -47,7 +46,7 @@ type gaussNewton struct {
 // the next round starts from wherever this one got to.
 func (s *solve) descend(ctx context.Context, trust float64, steps int) error {
 	g := &gaussNewton{solve: s, trust: trust}
-	_, err := solver.Iterate(ctx, g, solver.OuterOptions{MaxIterations: steps, MeritTolerance: knob("MT", 0.2)})
+	_, err := solver.Iterate(ctx, g, solver.OuterOptions{MaxIterations: steps, MeritTolerance: slightGain})
 	if errors.Is(err, solver.ErrNotConverged) && g.predicted > 0 {
 		return nil
 	}

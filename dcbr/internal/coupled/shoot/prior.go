@@ -32,7 +32,7 @@ var (
 	sparing = policy{width: 0.5, threshold: 2}
 	// generous gives the standard errors, since the bumps that sparing drops are not
 	// known to be zero.
-	generous = policy{width: knob("GW", 1), threshold: 1}
+	generous = policy{width: 1, threshold: 1}
 )
 
 func (f *fit) firstPrior() {

@@ -1,0 +1,61 @@
+package coupled
+
+import "cmp"
+
+const (
+	// clearGain is the share of the best score that a round must reach to count as a gain.
+	clearGain = 0.7
+	// tolerated is how many times the best score a later round may have and be kept.
+	// One sample can sway a score, and the finer mesh is usually the better.
+	tolerated = 3
+	// patience is how many rounds without a gain end the solve. It is less if they
+	// are costly, or if the residual is a negligible share of the held-out error.
+	patience, lessPatience, negligibleShare = 6, 2, 1e-3
+	// Rounds are costly once the factor takes 1/costlyShare of the memory budget. They
+	// then also end within nearly times the tolerance.
+	costlyShare, nearly = 4, 10
+	// roundingResidual is the residual that rounding alone leaves.
+	roundingResidual = 2e-15
+	// fastFall is the factor by which a residual falls in a round that needs no split.
+	fastFall = 3
+)
+
+// A record follows the rounds, to tell which is best and when they stop gaining.
+type record struct {
+	rounds []Summary
+	best   float64 // the least score
+	mark   float64 // the score at the last clear gain
+	idle   int     // rounds since then
+}
+
+// score is the error by which rounds are compared.
+func (s *Summary) score() float64 { return cmp.Or(s.HeldOut, s.Estimate) }
+
+// add records a round, and reports whether it is the one to keep.
+func (r *record) add(latest *Solution) bool {
+	score := latest.score()
+	if r.rounds = append(r.rounds, latest.Summary); len(r.rounds) == 1 {
+		r.best, r.mark = score, score
+		return true
+	}
+	if r.idle++; score < clearGain*r.mark {
+		r.mark, r.idle = score, 0
+	}
+	r.best = min(r.best, score)
+	return score <= tolerated*r.best
+}
+
+func (r *record) stalled(costly bool, tolerance float64) bool {
+	last, limit := r.rounds[len(r.rounds)-1], patience
+	if costly || last.Residual < max(negligibleShare*last.HeldOut, roundingResidual) {
+		limit = lessPatience
+	}
+	return r.idle >= limit || costly && last.score() < nearly*tolerance || len(r.rounds) >= maxRounds
+}
+
+// falling reports whether the residual is still dropping fast without a split,
+// as it does while the prior's pull is most of it.
+func (r *record) falling() bool {
+	n := len(r.rounds)
+	return n == 1 || r.rounds[n-1].Residual < r.rounds[n-2].Residual/fastFall
+}
