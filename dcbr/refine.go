@@ -99,7 +99,7 @@ func (m *Model) refine(ctx context.Context, v *version, progress func(done, tota
 		return nil, Report{}, ErrEmpty
 	}
 	problem := coupled.Problem{
-		System: m.system, Samples: v.local.Samples(), Forgetful: !math.IsInf(v.cut, -1), Warm: v.refined.warm,
+		System: m.system, Samples: v.local.Samples(), Forgetful: !math.IsInf(v.cut, -1), Warm: v.refined.solution, Guesses: v.unknowns,
 		Tolerance: m.options.Tolerance, MaxBytes: int64(m.options.RefineBytes), Noise: m.options.Noise,
 		Rival: v.rival, Progress: progress,
 	}

@@ -18,7 +18,6 @@ type refinement struct {
 	mask     *coupled.Mask     // where Local answers all the same
 	solved   *sample.Set       // the samples behind the solution
 
-	warm   *coupled.Solution // the last solution, in force or not
 	params []coupled.Estimate
 
 	due   bool // a prediction must refine first
@@ -50,13 +49,22 @@ func (m *Model) record(v *version, change func(*refinement)) {
 	if r.epoch != nil {
 		r.epoch.next, r.epoch.change = next, change
 	}
-	r.epoch = next
-	if v.local.Samples().Blank() {
-		r.due = m.hasConditions() && r.solution == nil
-	} else {
-		r.due = v.unknowns == nil && len(m.system.Unknowns()) > 0
+	r.epoch, r.due = next, m.pairwise == nil && m.mustRefine(v)
+}
+
+// fewSamples are too few for Local to take over from a solution that rests on conditions.
+const fewSamples = 32
+
+// mustRefine reports whether a version has no sound answer until it is refined.
+func (m *Model) mustRefine(v *version) bool {
+	switch r := &v.refined; {
+	case v.local.Samples().Blank():
+		return m.hasConditions() && r.solution == nil
+	case len(m.system.Unknowns()) > 0:
+		return v.unknowns == nil
+	default:
+		return m.hasConditions() && r.solution != nil && r.mask != r.solution.Mask && r.solved.Len() < fewSamples
 	}
-	r.due = r.due && m.pairwise == nil
 }
 
 // noteNew prepares the first version of a model.
@@ -104,7 +112,7 @@ func (r *refinement) drop() { r.solution, r.mask, r.solved = nil, nil, nil }
 func (v *version) adopt(solution *coupled.Solution, of *version) {
 	r := &v.refined
 	r.solution, r.mask, r.solved = solution, solution.Mask, of.local.Samples()
-	r.warm, r.params, r.due = solution, solution.Params, false
+	r.params, r.due = solution.Params, false
 	if len(solution.Params) > 0 {
 		v.unknowns = solution.Values()
 		v.local = v.local.WithUnknowns(v.unknowns)

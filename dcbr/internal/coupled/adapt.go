@@ -12,6 +12,8 @@ import (
 // maxRounds ends a solve that keeps gaining a little, as at a singular corner.
 const maxRounds = 60
 
+var errUpset = errors.New("the new samples contradict the warm solution")
+
 // solveTiles solves on an adaptive mesh. With an error, it returns the best solution
 // so far, which may be nil.
 func (e *evidence) solveTiles(ctx context.Context) (*Solution, error) {
@@ -20,6 +22,11 @@ func (e *evidence) solveTiles(ctx context.Context) (*Solution, error) {
 		return nil, err
 	}
 	stop, err := s.run(ctx)
+	if errors.Is(err, errUpset) {
+		cold := *e
+		cold.Warm = nil
+		return cold.solveTiles(ctx)
+	}
 	if s.best == nil || errors.Is(err, pde.ErrPanic) {
 		return nil, err
 	}
@@ -38,7 +45,7 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 	if err := s.begin(ctx); err != nil {
 		return Cancelled, err
 	}
-	var history record
+	history := record{resumed: s.Warm != nil}
 	for {
 		latest, err := s.round(ctx)
 		switch {
@@ -46,11 +53,10 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 			return MemoryBudget, nil
 		case err != nil && s.best != nil && ctx.Err() == nil && !errors.Is(err, pde.ErrPanic):
 			return Stalled, nil
+		case s.Warm != nil && s.best == nil && ctx.Err() == nil && (err != nil || s.upset(latest)):
+			return Cancelled, errUpset
 		case err != nil:
 			return Cancelled, err
-		}
-		if Debug != nil {
-			Debug(latest)
 		}
 		if history.add(latest) {
 			s.best = latest

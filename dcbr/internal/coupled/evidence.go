@@ -39,6 +39,9 @@ func newEvidence(problem Problem) *evidence {
 		Problem: problem, ticks: new(int), axes: len(sys.Axes()), fields: len(sys.Fields()), time: sys.TimeAxis(),
 		region: sys.Region(), unknowns: sys.Unknowns(), orders: make([]taylor.Index, len(sys.Fields())),
 	}
+	for _, u := range e.unknowns[len(e.Guesses):] {
+		e.Guesses = append(e.Guesses, u.Guess)
+	}
 	for _, equation := range sys.Equations() {
 		e.equations = append(e.equations, lawOf(equation))
 		for _, slot := range equation.Slots {

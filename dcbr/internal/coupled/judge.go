@@ -82,7 +82,7 @@ func (e *evidence) wins(duels []duel) bool {
 		return lead > -1 // it averages that noise over more samples
 	default:
 		// A lower total may be the luck of a few duels, and so may a higher one.
-		return majority > plainSigmas || majority >= 0 && ours <= their
+		return majority > plainSigmas || majority >= 0 && ours <= clearGain*their
 	}
 }
 
@@ -184,13 +184,15 @@ func totals(duels []duel) (ours, their float64) {
 }
 
 // routed reports whether the solution's error at all samples is far below the
-// rival's usual one.
+// rival's usual one or, given more duels, well below its total.
 func routed(duels []duel, heldOut float64) bool {
 	theirs := make([]float64, len(duels))
 	for i, d := range duels {
 		theirs[i] = d.their
 	}
-	return rout*heldOut*heldOut < quantile(theirs, 0.5)
+	ours, their := totals(duels)
+	return rout*square(heldOut) < quantile(theirs, 0.5) ||
+		len(duels) >= 2*leastDuels && overturn*max(ours, float64(len(duels))*square(heldOut)) < their && majority(duels) > 0
 }
 
 // lead returns how many standard errors the solution is ahead by in total.
@@ -198,9 +200,17 @@ func lead(duels []duel) float64 {
 	return sigmas(duels, func(d duel) float64 { return d.their - d.ours })
 }
 
-// majority is lead with the same say for every duel, however large its errors.
+// majority is lead with the same say for every duel whose errors matter at all.
 func majority(duels []duel) float64 {
-	return sigmas(duels, func(d duel) float64 { return (d.their - d.ours) / (d.their + d.ours + math.SmallestNonzeroFloat64) })
+	floor := slight(duels)
+	return sigmas(duels, func(d duel) float64 { return (d.their - d.ours) / (d.their + d.ours + floor) })
+}
+
+// slight returns a squared error that adds next to nothing to the better total.
+func slight(duels []duel) float64 {
+	const share = 0.1
+	ours, their := totals(duels)
+	return share*min(ours, their)/float64(len(duels)) + math.SmallestNonzeroFloat64
 }
 
 func sigmas(duels []duel, gain func(duel) float64) float64 {
@@ -214,6 +224,7 @@ func sigmas(duels []duel, gain func(duel) float64) float64 {
 // maskOf marks the places that go to the rival, and returns the share that does not.
 func (e *evidence) maskOf(duels []duel, wins bool) (*Mask, float64) {
 	mask, kept := newMask(e.box, e.axes), 0
+	floor := localDuels * slight(duels)
 	nearest, distances := make([]duel, 0, localDuels+1), make([]float64, 0, localDuels+1)
 	for node := range mask.marked {
 		x := mask.node(node)
@@ -236,7 +247,7 @@ func (e *evidence) maskOf(duels []duel, wins bool) (*Mask, float64) {
 		mask.marked[node] = !wins
 		switch {
 		case len(duels) < enoughDuels:
-		case ours > overturn*their && won < localDuels/2:
+		case ours > overturn*their+floor && won < localDuels/2:
 			mask.marked[node] = true
 		case their > overturn*overturn*ours && won == localDuels:
 			mask.marked[node] = false

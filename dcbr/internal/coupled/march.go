@@ -78,7 +78,7 @@ func (s *Solution) continued(ctx context.Context) (*Solution, error) {
 		return next, nil
 	}
 	e, box := newEvidence(q.problem), s.box
-	e.before = s
+	e.before, e.Guesses = s, s.Values()
 	box.Lo[s.time], box.Hi[s.time] = s.box.Hi[s.time], min(s.box.Hi[s.time]+s.nextLength(), e.region.Bounds().Hi[s.time])
 	if err := e.enclose(ctx, box); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package coupled
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -123,7 +124,8 @@ func holds(set *sample.Set, r *sample.Reading) bool {
 // predicts reports whether a reading is within its noise of the solution, or so
 // near that another method would do no better around it.
 func (s *Solution) predicts(r *sample.Reading) bool {
-	const sigmas, negligible = 4, 1e-5
+	const sigmas, least, greatest = 4, 1e-6, 1e-3
+	negligible := min(max(cmp.Or(s.RivalHeldOut, greatest)/sigmas, least), greatest)
 	b := gather(s.Tree, tile.PointOf(r.At))
 	if b.Leader() == nil {
 		return false

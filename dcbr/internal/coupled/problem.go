@@ -22,7 +22,7 @@ type plan struct {
 
 var plans = [taylor.MaxAxes]plan{
 	{degree: 16, firstCells: 4, stdNodes: 9, maxSteps: 8, tolerance: 1e-12},
-	{degree: 12, firstCells: 4, stdNodes: 5, maxSteps: 3, tolerance: 1e-8},
+	{degree: 12, firstCells: 4, stdNodes: 5, maxSteps: 4, tolerance: 1e-8},
 	{degree: 9, firstCells: 5, stdNodes: 4, maxSteps: 3, tolerance: 1e-7},
 	{degree: 6, firstCells: 2, stdNodes: 3, maxSteps: 3, tolerance: 1e-5},
 }
@@ -51,9 +51,9 @@ type solve struct {
 	patches []*patch
 	faces   []*face
 
-	rounds, steps int
-	reach         reach
-	best          *Solution
+	rounds int
+	reach  reach
+	best   *Solution
 
 	workspace
 }
@@ -72,12 +72,7 @@ func newSolve(e *evidence) (*solve, error) {
 	s := &solve{evidence: *e, plan: plans[e.axes-1], traces: map[traceKey]*trace{}, restrictions: map[taylor.Part]kernel.Matrix{}}
 	s.columns, s.posterior.MaxBytes = slices.Clone(e.columns), s.MaxBytes
 	s.paramScales = make([]float64, len(s.unknowns))
-	for _, u := range s.unknowns {
-		s.params = append(s.params, u.Guess)
-	}
-	if s.before != nil {
-		s.params = s.before.Values()
-	}
+	s.params = slices.Clone(s.Guesses)
 	s.chooseBasis()
 	if err := s.chooseCells(); err != nil {
 		return nil, err
@@ -116,6 +111,10 @@ func (s *solve) chooseCells() error {
 	if s.affordable() < 1 {
 		return fmt.Errorf("%w: one tile needs about %.0f bytes", solver.ErrTooLarge, float64(s.MaxBytes)/s.affordable())
 	}
+	if s.Warm != nil {
+		s.cells = s.Warm.cells
+		return nil
+	}
 	count := float64(len(s.readings))
 	if s.folded != nil {
 		// A sensor that reports more often tells no more about the space around it.
@@ -138,7 +137,7 @@ func (s *solve) chooseCells() error {
 func (s *solve) buildMesh() {
 	s.root = s.firstMesh()
 	if s.Warm != nil {
-		s.matchWarmMesh(s.root)
+		s.copyMesh(s.root, s.Warm.Tree.Root)
 	}
 	for c := range s.root.leaves() {
 		s.survey(c)
@@ -149,6 +148,6 @@ func (s *solve) buildMesh() {
 	s.deal(s.root, s.readings)
 	s.number()
 	if s.Warm != nil {
-		s.adoptWarm()
+		s.resume()
 	}
 }

@@ -29,6 +29,11 @@ type Solution struct {
 	checks    []check
 	inflation float64 // of the standard errors
 	sequel    *sequel
+
+	// These let a later solve resume this one. A shot has no cells.
+	cells    tile.Point
+	samples  int
+	ownScore float64
 }
 
 // An Estimate is an unknown coefficient and its standard error.
@@ -41,9 +46,6 @@ func (s *Solution) Values() (values []float64) {
 	}
 	return values
 }
-
-// Noise returns the noise of a column, as given or as estimated.
-func (s *Solution) Noise(column int) float64 { return s.columns[column].noise }
 
 // derivative returns a derivative of a field at the point of the box nearest to
 // x, or that of the field's offset if no tile is there.
@@ -74,7 +76,7 @@ func (s *solve) publish(a *assessment) *Solution {
 	square, volume := 0.0, 0.0
 	out.Tree = s.tree(func(p *patch) *tile.Tile {
 		t := s.bareTile(p, slices.Clone(p.series))
-		t.Std, t.StdNodes = a.std[p.number], s.stdNodes
+		t.Std, t.StdNodes, t.Note = a.std[p.number], s.stdNodes, p.remember()
 		for k, c := range s.columns {
 			if t.Limit = append(t.Limit, math.MaxFloat64); k < s.fields {
 				floats.Scale(c.scale, t.Series[k])
@@ -106,8 +108,8 @@ func (s *solve) publish(a *assessment) *Solution {
 	out.Summary = Summary{
 		Rounds: s.rounds, Tiles: len(s.patches), Unknowns: len(s.patches)*s.fields*s.basis.Len() + len(s.params),
 		Residual: s.typicalResidual(), HeldOut: heldOutError(a.checks, s.columns), Estimate: math.Sqrt(square / max(volume, math.SmallestNonzeroFloat64)),
-		Steps: s.steps, Inflation: inflation, Bytes: s.posterior.Bytes(),
 	}
+	out.cells, out.samples, out.ownScore = s.cells, s.Samples.Len(), out.score()
 	return out
 }
 

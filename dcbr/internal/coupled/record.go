@@ -22,10 +22,11 @@ const (
 
 // A record follows the rounds, to tell which is best and when they stop gaining.
 type record struct {
-	rounds []Summary
-	best   float64 // the least score
-	mark   float64 // the score at the last clear gain
-	idle   int     // rounds since then
+	resumed bool // the first round already had the mesh of an earlier solve
+	rounds  []Summary
+	best    float64 // the least score
+	mark    float64 // the score at the last clear gain
+	idle    int     // rounds since then
 }
 
 // score is the error by which rounds are compared.
@@ -42,12 +43,13 @@ func (r *record) add(latest *Solution) bool {
 		r.mark, r.idle = score, 0
 	}
 	r.best = min(r.best, score)
-	return score <= tolerated*r.best
+	// Resuming again and again must not grow the mesh for nothing.
+	return score <= tolerated*r.best && (r.idle == 0 || !r.resumed)
 }
 
 func (r *record) stalled(costly bool, tolerance float64) bool {
 	last, limit := r.rounds[len(r.rounds)-1], patience
-	if costly || last.Residual < max(negligibleShare*last.HeldOut, roundingResidual) {
+	if costly || r.resumed || last.Residual < max(negligibleShare*last.HeldOut, roundingResidual) {
 		limit = lessPatience
 	}
 	return r.idle >= limit || costly && last.score() < nearly*tolerance || len(r.rounds) >= maxRounds

@@ -32,7 +32,9 @@ type Problem struct {
 	// Lengths, unless zero, are the distances over which the fields vary.
 	Lengths tile.Point
 
-	// Warm is an earlier solution to start from.
+	// Guesses, unless nil, replace the first guesses of the unknown coefficients.
+	Guesses []float64
+	// Warm is a solution from some of the same samples, to go on from.
 	Warm *Solution
 	// Rival says which readings are wild, and keeps the places where it does better.
 	Rival Rival
@@ -61,10 +63,6 @@ type Summary struct {
 	RivalHeldOut float64 // the same of the rival's error
 	Residual     float64 // the same of the misfit of equations, conditions and continuity
 	Kept         float64 // the share of the box that is not masked
-
-	Steps     int
-	Inflation float64
-	Bytes     int64
 }
 
 // defaultMaxBytes is the memory for the factor, unless another is given.
@@ -82,6 +80,11 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 			return nil, err
 		}
 		box.Hi[t] = box.Lo[t] + length
+	}
+	if e.resumable(box) {
+		box = e.Warm.box
+	} else {
+		e.Warm = nil
 	}
 	if err := e.enclose(ctx, box); err != nil {
 		return nil, err
@@ -110,6 +113,9 @@ const (
 
 // solveBest solves on tiles, by shooting, or both, and returns the better solution.
 func (e *evidence) solveBest(ctx context.Context) (*Solution, error) {
+	if e.Warm != nil && e.box != e.Warm.box {
+		e.Warm = nil // a coefficient has lost frames
+	}
 	if !e.shootable() {
 		return e.judged(ctx, e.solveWithinMargins)
 	}
@@ -149,11 +155,11 @@ func (e *evidence) solveWithinMargins(ctx context.Context) (*Solution, error) {
 	const poor, uneven, gain = 1e-3, 10, 2
 	wide, err := e.solveTiles(ctx)
 	box := e.extent(false).Intersect(e.box)
-	if err != nil || box == e.box || len(e.conditions) > 0 || wide.HeldOut < max(poor, uneven*typicalMiss(wide.checks, wide.columns)) {
+	if err != nil || box == e.box || len(e.conditions) > 0 || e.Warm != nil || wide.HeldOut < max(poor, uneven*typicalMiss(wide.checks, wide.columns)) {
 		return wide, err
 	}
 	tight := *e
-	if tight.Warm = nil; tight.enclose(ctx, box) != nil {
+	if tight.enclose(ctx, box) != nil {
 		return wide, ctx.Err()
 	}
 	s, err := tight.solveTiles(ctx)

@@ -81,7 +81,6 @@ func (g *gaussNewton) Step(ctx context.Context) (solver.Step, error) {
 	if !g.linear {
 		step.Size = math.Inf(1) // the merit decides
 	}
-	g.steps++
 	return step, nil
 }
 

@@ -1,49 +1,75 @@
 package coupled
 
 import (
-	"math"
+	"slices"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
-	"github.com/dcbr-go/dcbr/taylor"
 )
 
-// matchWarmMesh halves the leaves of c until none is much wider than the tile of
-// the earlier solution at its centre.
-func (s *solve) matchWarmMesh(c *cell) {
-	const muchWider = 1.5
-	for leaf := range c.leaves() {
-		old := gather(s.Warm.Tree, leaf.box.At(tile.Point{0.1, 0.1, 0.1, 0.1})).Leader()
-		for a := 0; old != nil && a < s.axes; a++ {
-			if leaf.box.Width(a) > muchWider*old.Box.Width(a) && leaf.divisible(a) {
-				s.halve(leaf, a)
-				s.matchWarmMesh(leaf)
-				break
-			}
+// A memory is what a patch had learned when its tile was made. It is the tile's Note.
+type memory struct {
+	series, prior []float64
+	level         float64
+}
+
+func (p *patch) remember() *memory {
+	return &memory{slices.Clone(p.series), slices.Clone(p.prior), p.level}
+}
+
+// resumable reports whether the warm solution's mesh can serve again: it was solved
+// on tiles, from much the same number of samples, in a box that still fits.
+func (e *evidence) resumable(box tile.Box) bool {
+	const slack, growth = 2 * greatestMargin, 2
+	w := e.Warm
+	if w == nil || w.cells == (tile.Point{}) || w.samples*growth < e.Samples.Len() {
+		return false
+	}
+	tight, loose := e.extent(false).Intersect(box), box.Widen(slack)
+	return w.box.Union(tight) == w.box && w.box.Union(loose) == loose
+}
+
+// copyMesh splits a cell of the first mesh as the same node of a tree is split.
+func (s *solve) copyMesh(c *cell, n *tile.Node) {
+	if n.Low == nil {
+		return
+	}
+	if c.low == nil {
+		s.halve(c, n.Axis)
+	}
+	s.copyMesh(c.low, n.Low)
+	s.copyMesh(c.high, n.High)
+}
+
+// recall gives the patches below a cell what those of the same node had learned.
+func (s *solve) recall(c *cell, n *tile.Node) {
+	if c.low != nil {
+		s.recall(c.low, n.Low)
+		s.recall(c.high, n.High)
+	}
+	for k, p := range c.patches {
+		if m, ok := n.Tiles[k].Note.(*memory); ok {
+			p.series, p.prior, p.level = slices.Clone(m.series), slices.Clone(m.prior), m.level
 		}
 	}
 }
 
-// adoptWarm starts from the fields, coefficients and noise of the earlier solution.
-func (s *solve) adoptWarm() {
-	for k, p := range s.Warm.Params {
-		s.params[k] = p.Value
-	}
+// resume takes up the warm solution, whose mesh the solve has.
+func (s *solve) resume() {
 	for k, old := range s.Warm.columns {
 		c := &s.columns[k]
-		if !c.measured {
+		if k < s.fields {
 			c.offset, c.scale = old.offset, old.scale
 		}
 		if c.estimated {
 			c.noise = old.noise
 		}
 	}
-	for _, p := range s.patches {
-		// New samples may disagree with the old solution, so its residual is too hopeful.
-		p.level = math.Sqrt(firstLevel * max(s.Warm.Residual, firstLevel*firstLevel*firstLevel))
-		for f, c := range s.columns[:s.fields] {
-			interpolate(s.basis, &p.cell.box, s.field(p.series, f), func(x tile.Point) float64 {
-				return (s.Warm.derivative(x, f, taylor.Index{}) - c.offset) / c.scale
-			})
-		}
-	}
+	s.recall(s.root, s.Warm.Tree.Root)
+}
+
+// upset reports whether the first round after resuming predicts the samples much
+// worse than the warm solution did. What that had learned is then misleading.
+func (s *solve) upset(first *Solution) bool {
+	const worse = 10
+	return first.score() > worse*max(s.Warm.ownScore, s.Tolerance)
 }
