@@ -3,7 +3,6 @@ package dcbr
 import (
 	"context"
 	"errors"
-	"math"
 	"sync/atomic"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/coupled"
@@ -68,21 +67,24 @@ func (m *Model) mustRefine(v *version) bool {
 }
 
 // noteNew prepares the first version of a model.
-func (m *Model) noteNew(v *version) { m.record(v, func(*refinement) {}) }
+func (m *Model) noteNew(v *version) { m.record(v, unchanged) }
 
 // noteAdded hands back to Local the surroundings of new samples that the solution
 // does not already predict.
 func (m *Model) noteAdded(v *version, samples []Sample) {
-	var kept []sample.Reading
-	for _, s := range samples {
-		kept = append(kept, sample.Reading(export(sample.Reading(s))))
+	if r := &v.refined; r.solution != nil {
+		r.mask = r.mask.Around(r.solution, r.solved, func(yield func(sample.Reading) bool) {
+			for _, s := range samples {
+				if !m.forgotten(v, s.At) && !yield(sample.Reading(s)) {
+					return
+				}
+			}
+		})
 	}
-	m.record(v, func(r *refinement) {
-		if r.solution != nil {
-			r.mask = r.mask.Around(r.solution, kept, r.solved)
-		}
-	})
+	m.record(v, unchanged)
 }
+
+func unchanged(*refinement) {}
 
 // noteRemoved drops the solution, since every sample has a say in all of it.
 func (m *Model) noteRemoved(v *version) { m.record(v, (*refinement).drop) }
@@ -126,7 +128,10 @@ func (m *Model) publish(of *version, solution *coupled.Solution) error {
 		for e := of.refined.epoch; e.next != nil; e = e.next {
 			e.change(&v.refined)
 		}
-		m.record(v, func(*refinement) {})
+		if r, now := &v.refined, v.local.Samples(); r.solution != nil && now != r.solved {
+			r.mask = r.mask.Around(solution, r.solved, now.All())
+		}
+		m.record(v, unchanged)
 		return nil
 	})
 }
@@ -195,6 +200,6 @@ func (v *version) gather(ctx context.Context, b *tile.Blend) error {
 	}
 	refined := tile.Blend{At: b.At}
 	err := r.solution.Gather(ctx, &refined)
-	b.Mix(&refined, math.Min(1-local, 1-1e-15))
+	b.Mix(&refined, 1-local)
 	return err
 }

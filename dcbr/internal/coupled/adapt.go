@@ -58,17 +58,17 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		case err != nil:
 			return Cancelled, err
 		}
-		if history.add(latest) {
+		if history.add(latest, s.posterior.Bytes()) {
 			s.best = latest
 		}
 		if err := s.tick(); err != nil {
 			return Cancelled, err
 		}
-		if latest.Estimate <= s.Tolerance {
+		if latest.Estimate <= s.tolerance {
 			s.best = latest
 			return Converged, nil
 		}
-		if history.stalled(s.posterior.Bytes() > s.MaxBytes/costlyShare, s.Tolerance) {
+		if history.stalled(s.posterior.Bytes() > s.MaxBytes/costlyShare, s.decent) {
 			return Stalled, nil
 		}
 		if !history.falling() || !s.resolved() {

@@ -2,6 +2,7 @@ package coupled
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -85,13 +86,13 @@ func (m *Mask) mark(x *tile.Point, steps, axis, node int) {
 
 // Around returns m with the surroundings marked of those readings that are news to
 // the solution: it was not solved from them, and does not predict them.
-func (m *Mask) Around(s *Solution, readings []sample.Reading, solved *sample.Set) *Mask {
+func (m *Mask) Around(s *Solution, solved *sample.Set, readings iter.Seq[sample.Reading]) *Mask {
 	// A sample has a say about as far as its nearest few neighbours.
 	const neighbours = 1.5
 	next, axes := m, s.Tree.Axes
-	for _, r := range readings {
+	for r := range readings {
 		later := s.sequel != nil && r.At[s.time] > s.box.Hi[s.time]
-		if later && next != nil && next.overtaken || !later && (!s.box.Contains(r.At) || s.predicts(&r) || holds(solved, &r)) {
+		if later && next != nil && next.overtaken || !later && (!s.box.Contains(r.At) || holds(solved, &r) || s.predicts(&r)) {
 			continue
 		}
 		if next == m {

@@ -17,14 +17,16 @@ type plan struct {
 	firstCells int // of the first mesh along an axis in space, if there are samples enough
 	stdNodes   int
 	maxSteps   int // of Gauss-Newton in a round
-	tolerance  float64
+
+	// The default tolerance, and the error that will do once rounds have grown costly.
+	tolerance, decent float64
 }
 
 var plans = [taylor.MaxAxes]plan{
-	{degree: 16, firstCells: 4, stdNodes: 9, maxSteps: 8, tolerance: 1e-12},
-	{degree: 12, firstCells: 4, stdNodes: 5, maxSteps: 4, tolerance: 1e-8},
-	{degree: 9, firstCells: 5, stdNodes: 4, maxSteps: 3, tolerance: 1e-7},
-	{degree: 6, firstCells: 2, stdNodes: 3, maxSteps: 3, tolerance: 1e-5},
+	{degree: 16, firstCells: 4, stdNodes: 9, maxSteps: 8, tolerance: 1e-12, decent: 1e-10},
+	{degree: 12, firstCells: 4, stdNodes: 5, maxSteps: 4, tolerance: 1e-8, decent: 1e-5},
+	{degree: 9, firstCells: 5, stdNodes: 4, maxSteps: 3, tolerance: 1e-7, decent: 1e-6},
+	{degree: 6, firstCells: 2, stdNodes: 3, maxSteps: 3, tolerance: 1e-5, decent: 1e-4},
 }
 
 // A solve is the state of one run of the method.
@@ -71,6 +73,9 @@ type workspace struct {
 func newSolve(e *evidence) (*solve, error) {
 	s := &solve{evidence: *e, plan: plans[e.axes-1], traces: map[traceKey]*trace{}, restrictions: map[taylor.Part]kernel.Matrix{}}
 	s.columns, s.posterior.MaxBytes = slices.Clone(e.columns), s.MaxBytes
+	if s.Tolerance > 0 {
+		s.tolerance, s.decent = s.Tolerance, 0
+	}
 	s.paramScales = make([]float64, len(s.unknowns))
 	s.params = slices.Clone(s.Guesses)
 	s.chooseBasis()

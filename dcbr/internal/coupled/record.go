@@ -11,9 +11,11 @@ const (
 	// patience is how many rounds without a gain end the solve. It is less if they
 	// are costly, or if the residual is a negligible share of the held-out error.
 	patience, lessPatience, negligibleShare = 6, 2, 1e-3
-	// Rounds are costly once the factor takes 1/costlyShare of the memory budget. They
-	// then also end within nearly times the tolerance.
-	costlyShare, nearly = 4, 10
+	// Rounds are costly once the factor takes 1/costlyShare of the memory budget.
+	costlyShare = 4
+	// effort is the size of all rounds' factors together, about a second of work, after
+	// which a solve that was given no tolerance settles for a decent error.
+	effort = 200 << 20
 	// roundingResidual is the residual that rounding alone leaves.
 	roundingResidual = 2e-15
 	// fastFall is the factor by which a residual falls in a round that needs no split.
@@ -27,13 +29,15 @@ type record struct {
 	best    float64 // the least score
 	mark    float64 // the score at the last clear gain
 	idle    int     // rounds since then
+	spent   int64   // bytes of factor
 }
 
 // score is the error by which rounds are compared.
 func (s *Summary) score() float64 { return cmp.Or(s.HeldOut, s.Estimate) }
 
 // add records a round, and reports whether it is the one to keep.
-func (r *record) add(latest *Solution) bool {
+func (r *record) add(latest *Solution, bytes int64) bool {
+	r.spent += bytes
 	score := latest.score()
 	if r.rounds = append(r.rounds, latest.Summary); len(r.rounds) == 1 {
 		r.best, r.mark = score, score
@@ -47,12 +51,12 @@ func (r *record) add(latest *Solution) bool {
 	return score <= tolerated*r.best && (r.idle == 0 || !r.resumed)
 }
 
-func (r *record) stalled(costly bool, tolerance float64) bool {
+func (r *record) stalled(costly bool, decent float64) bool {
 	last, limit := r.rounds[len(r.rounds)-1], patience
 	if costly || r.resumed || last.Residual < max(negligibleShare*last.HeldOut, roundingResidual) {
 		limit = lessPatience
 	}
-	return r.idle >= limit || costly && last.score() < nearly*tolerance || len(r.rounds) >= maxRounds
+	return r.idle >= limit || r.spent > effort && last.score() < decent || len(r.rounds) >= maxRounds
 }
 
 // falling reports whether the residual is still dropping fast without a split,

@@ -106,7 +106,7 @@ func (e *evidence) publishShot(r *shoot.Result) *Solution {
 		}
 	}
 	s.Summary = Summary{Stop: Stalled, Tiles: len(s.tiles), Unknowns: r.Unknowns, Estimate: math.Sqrt(sum / count), HeldOut: heldOutError(s.checks, s.columns)}
-	if s.Estimate <= e.Tolerance {
+	if s.Estimate <= cmp.Or(e.Tolerance, plans[e.axes-1].tolerance) {
 		s.Stop = Converged
 	}
 	return s

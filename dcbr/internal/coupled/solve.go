@@ -72,7 +72,7 @@ const defaultMaxBytes = 256 << 20
 // solution so far, which may be nil, together with the context's error.
 func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 	e := newEvidence(problem)
-	e.Tolerance, e.MaxBytes = cmp.Or(e.Tolerance, plans[e.axes-1].tolerance), cmp.Or(e.MaxBytes, defaultMaxBytes)
+	e.MaxBytes = cmp.Or(e.MaxBytes, defaultMaxBytes)
 	box := e.extent(true)
 	if t := e.time; t >= 0 && len(e.conditions) > 0 && !math.IsInf(box.Lo[t], -1) && (math.IsInf(box.Hi[t], 1) || box.Width(t) == 0) {
 		length, err := e.firstLength(ctx, box)

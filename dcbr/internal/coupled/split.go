@@ -63,7 +63,7 @@ func (s *solve) resolved() bool {
 	for _, p := range s.patches {
 		tails, residuals = max(tails, s.tail(p)), max(residuals, p.residual)
 	}
-	return tails < max(residuals/tailReach, s.Tolerance/nearly)
+	return tails < max(residuals/tailReach, s.tolerance/10)
 }
 
 // tail returns the root mean square of the two highest degrees of a patch's series.

@@ -71,5 +71,5 @@ func (s *solve) resume() {
 // worse than the warm solution did. What that had learned is then misleading.
 func (s *solve) upset(first *Solution) bool {
 	const worse = 10
-	return first.score() > worse*max(s.Warm.ownScore, s.Tolerance)
+	return first.score() > worse*max(s.Warm.ownScore, s.tolerance)
 }
