@@ -17,7 +17,11 @@ import (
 // some fail it returns a *[BatchError] with the answers to the others. If ctx ends
 // it returns that error, and the queries that were not reached have no Values.
 func (m *Model) PredictAll(ctx context.Context, queries [][]float64) ([]Prediction, error) {
-	v, n := m.current.Load(), len(m.columns)
+	v, err := m.snapshot()
+	if err != nil {
+		return nil, err
+	}
+	n := len(m.columns)
 	predictions, numbers := make([]Prediction, len(queries)), make([]float64, 2*n*len(queries))
 	return predictions, m.each(ctx, "PredictAll", len(queries), func(_ *Prediction, i int) error {
 		p, own := &predictions[i], numbers[2*n*i:]
@@ -30,11 +34,15 @@ func (m *Model) PredictAll(ctx context.Context, queries [][]float64) ([]Predicti
 // the coordinates of one query after another. Values gets the fields and outputs
 // of one after another, and so does std unless it is nil. What fails is NaN.
 func (m *Model) Fill(ctx context.Context, points, values, std []float64) error {
+	v, err := m.snapshot()
+	if err != nil {
+		return err
+	}
 	axes := len(m.axes)
 	if len(points)%axes != 0 {
 		return invalid("points has %d entries, must have a multiple of the %d axes", len(points), axes)
 	}
-	return m.fill(ctx, "Fill", len(points)/axes, values, std, func(i int) (x tile.Point) {
+	return m.fill(ctx, v, "Fill", len(points)/axes, values, std, func(i int) (x tile.Point) {
 		copy(x[:], points[i*axes:(i+1)*axes])
 		return x
 	})
@@ -44,6 +52,10 @@ func (m *Model) Fill(ctx context.Context, points, values, std []float64) error {
 // slice an axis. The first axis varies fastest: a snapshot of axes x, y and t comes
 // out in rows of x, as an image does.
 func (m *Model) FillGrid(ctx context.Context, grid [][]float64, values, std []float64) error {
+	v, err := m.snapshot()
+	if err != nil {
+		return err
+	}
 	if len(grid) != len(m.axes) {
 		return invalid("the grid has %d slices of coordinates, must have one for each axis of %v", len(grid), m.axes)
 	}
@@ -51,7 +63,7 @@ func (m *Model) FillGrid(ctx context.Context, grid [][]float64, values, std []fl
 	for _, ticks := range grid {
 		count *= float64(len(ticks))
 	}
-	return m.fill(ctx, "FillGrid", int(min(count, math.MaxInt/256)), values, std, func(i int) (x tile.Point) {
+	return m.fill(ctx, v, "FillGrid", int(min(count, math.MaxInt/256)), values, std, func(i int) (x tile.Point) {
 		for a, ticks := range grid {
 			x[a], i = ticks[i%len(ticks)], i/len(ticks)
 		}
@@ -59,8 +71,8 @@ func (m *Model) FillGrid(ctx context.Context, grid [][]float64, values, std []fl
 	})
 }
 
-func (m *Model) fill(ctx context.Context, task string, count int, values, std []float64, at func(i int) tile.Point) error {
-	v, n := m.current.Load(), len(m.columns)
+func (m *Model) fill(ctx context.Context, v *version, task string, count int, values, std []float64, at func(i int) tile.Point) error {
+	n := len(m.columns)
 	if len(values) != count*n || std != nil && len(std) != len(values) {
 		return invalid("values has %d entries and std %d, must have %d for each of %d points (std may be nil)", len(values), len(std), n, count)
 	}

@@ -22,7 +22,6 @@ type boundaryCase struct {
 }
 
 var (
-	planeVars  = pde.Vars{Axes: []string{"x", "y"}, Fields: []string{"u"}}
 	unitSquare = pde.Box{Lo: []float64{0, 0}, Hi: []float64{1, 1}}
 )
 
@@ -80,15 +79,6 @@ func (c boundaryCase) model(t *testing.T, options dcbr.Options) (*dcbr.Model, *p
 		}
 	}
 	return model, sys.Region()
-}
-
-func answerAt(t *testing.T, model *dcbr.Model, x ...float64) dcbr.Prediction {
-	t.Helper()
-	p, err := model.Predict(x)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
 }
 
 func TestPrescribedValuesHoldBetweenNodes(t *testing.T) {

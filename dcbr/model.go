@@ -81,8 +81,19 @@ func New(sys *pde.System, options Options) (*Model, error) {
 	return m, nil
 }
 
+// snapshot returns the current version.
+func (m *Model) snapshot() (*version, error) {
+	if m == nil || m.schema == nil {
+		return nil, invalid("the model is nil or empty, must come from New")
+	}
+	return m.current.Load(), nil
+}
+
 // update publishes a changed copy of the current version, unless change fails.
 func (m *Model) update(change func(v *version) error) (err error) {
+	if _, err := m.snapshot(); err != nil {
+		return err
+	}
 	defer contain(&err)
 	m.updating.Lock()
 	defer m.updating.Unlock()
@@ -121,7 +132,8 @@ func (s *schema) checkPoint(x []float64) error {
 }
 
 func fromPairwise(err error) error {
-	for theirs, ours := range map[error]error{pairwise.ErrInvalid: ErrInvalid, pairwise.ErrUnsupported: ErrUnsupported, pairwise.ErrNoSamples: ErrOutOfReach} {
+	// Queries and signs are checked here first, so what Pairwise finds invalid is past a limit.
+	for theirs, ours := range map[error]error{pairwise.ErrInvalid: ErrLimit, pairwise.ErrUnsupported: ErrUnsupported, pairwise.ErrNoSamples: ErrOutOfReach} {
 		if errors.Is(err, theirs) {
 			return fmt.Errorf("%w: %w", ours, err)
 		}

@@ -1,6 +1,7 @@
 package dcbr
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,8 +24,9 @@ func (m *Model) Predict(query []float64) (p Prediction, err error) {
 
 // PredictContext is Predict, but gives up when ctx ends.
 func (m *Model) PredictContext(ctx context.Context, query []float64) (p Prediction, err error) {
-	if err = ctx.Err(); err == nil {
-		err = m.predict(ctx, m.current.Load(), &p, query)
+	v, err := m.snapshot()
+	if err = cmp.Or(err, ctx.Err()); err == nil {
+		err = m.predict(ctx, v, &p, query)
 	}
 	return p, err
 }
@@ -35,7 +37,11 @@ func (m *Model) PredictInto(p *Prediction, query []float64) error {
 	if p == nil {
 		return invalid("the Prediction to fill is nil")
 	}
-	return m.predict(context.Background(), m.current.Load(), p, query)
+	v, err := m.snapshot()
+	if err != nil {
+		return err
+	}
+	return m.predict(context.Background(), v, p, query)
 }
 
 // predict answers one query from one version of the model.

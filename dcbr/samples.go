@@ -33,12 +33,12 @@ const StateSource = "dcbr.state"
 // Add copies samples into the model: all of them or, with an error, none. Those
 // from before the time given to [Model.Forget] are dropped and counted.
 func (m *Model) Add(samples ...Sample) error {
-	for i := range samples {
-		if err := m.checkSample(&samples[i]); err != nil {
-			return fmt.Errorf("sample %d: %w", i, err)
-		}
-	}
 	return m.update(func(v *version) error {
+		for i := range samples {
+			if err := m.checkSample(&samples[i]); err != nil {
+				return fmt.Errorf("sample %d: %w", i, err)
+			}
+		}
 		timely := func(yield func(sample.Reading) bool) {
 			for _, s := range samples {
 				if !m.forgotten(v, s.At) && !yield(sample.Reading(s)) {

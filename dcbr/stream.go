@@ -8,14 +8,13 @@ import "math"
 // Later answers do not suffer, since the model keeps the state at the cut: a thin
 // private layer of the last samples, whose size does not grow with the past.
 func (m *Model) Forget(before float64) (dropped int, err error) {
-	if m.time < 0 {
-		return 0, invalid("Forget needs a system with a time axis")
-	}
-	if !(before <= MaxMagnitude) {
-		return 0, invalid("the time to forget before is %v, must be finite", before)
-	}
 	err = m.update(func(v *version) error {
-		if before > v.cut {
+		switch {
+		case m.time < 0:
+			return invalid("Forget needs a system with a time axis")
+		case !(before <= MaxMagnitude):
+			return invalid("the time to forget before is %v, must be finite", before)
+		case before > v.cut:
 			dropped = m.countBefore(v, before) - m.countBefore(v, v.cut)
 			v.local, v.cut = v.local.Forget(before), before
 			m.noteForgotten(v)

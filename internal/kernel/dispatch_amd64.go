@@ -66,7 +66,7 @@ func dot(x, y []float64) float64 {
 	case avx2:
 		return dotAVX2(x, y)
 	}
-	return floats.Dot(x, y)
+	return dotPortable(x, y)
 }
 
 func axpy(alpha float64, x, y []float64) {

@@ -10,7 +10,7 @@ func product(c Matrix, beta, alpha float64, a Matrix, transposed bool, b Matrix)
 
 func substitute(u, b Matrix, i int, diagonal float64) { substitutePortable(u, b, i, diagonal) }
 
-func dot(x, y []float64) float64 { return floats.Dot(x, y) }
+func dot(x, y []float64) float64 { return dotPortable(x, y) }
 
 func axpy(alpha float64, x, y []float64) { floats.AddScaled(y, alpha, x) }
 

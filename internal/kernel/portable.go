@@ -27,6 +27,14 @@ func substitutePortable(u, b Matrix, i int, diagonal float64) {
 	productPortable(b.View(i, 0, 1, b.Cols), 1/diagonal, -1/diagonal, u.View(0, i, i, 1), true, b.View(0, 0, i, b.Cols))
 }
 
+// dotPortable is written out because gonum's lets its arguments escape to the heap.
+func dotPortable(x, y []float64) (sum float64) {
+	for i, v := range y[:len(x)] {
+		sum += x[i] * v
+	}
+	return sum
+}
+
 func simplexPortable(c, x, y, z []float64) (sum float64) {
 	for i, u := range x {
 		for j, v := range y[:len(z)-i] {

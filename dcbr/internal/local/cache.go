@@ -9,9 +9,10 @@ import (
 
 // An outcome is what became of a site: a tile, or the advice to split it or to try harder.
 type outcome struct {
-	tile  *tile.Tile // nil if the site is to be split, or has no data
-	axis  int        // to split across, or -1
-	rough bool       // the site deserves the thorough effort
+	tile    *tile.Tile // nil if the site is to be split, or has no data
+	axis    int        // to split across, or -1
+	rough   bool       // the site deserves the thorough effort
+	restart bool       // the site should be solved as an initial-value problem
 }
 
 func (o outcome) bytes() int {

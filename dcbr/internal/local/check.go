@@ -18,7 +18,7 @@ type check struct {
 }
 
 // unsolved is the check of a problem that has no solution.
-var unsolved = check{miss: inf, loss: inf}
+var unsolved = check{miss: inf, loss: inf, strain: inf}
 
 // beats reports whether c's error, noise aside, is less than d's by a factor, and
 // by more than chance would give.

@@ -25,6 +25,10 @@ const (
 	grossMiss = 1e-2 // the equations lose the benefit of the doubt
 )
 
+// strained is how many times its expected size a series must have for its rows to
+// count as being in conflict.
+const strained = 100
+
 // firstStretch shortens the prior's lengths, since derivatives see finer features
 // than the values that those were fitted to.
 var firstStretch = 0.85
@@ -40,12 +44,19 @@ func (p *patch) solve(ctx context.Context) error {
 	if err := p.attempt(ctx, firstStretch, tightSlack); err != nil {
 		return err
 	}
-	if p.view.searching && p.worstMiss() > fairMiss && p.miss > 2*p.noise {
+	if p.view.searching && !p.site.restart && p.worstMiss() > fairMiss && p.miss > 2*p.noise {
 		if err := p.chooseLengths(ctx); err != nil {
 			return err
 		}
 	}
-	if miss := p.worstMiss(); miss > grossMiss || miss > smallMiss && alone.beats(p.check, 1.0) {
+	if p.site.restart {
+		// Nothing here can test the equations, so they give way only as far as they must.
+		for slack := 100 * tightSlack; slack < looseSlack && !(p.strain <= strained); slack *= 100 {
+			if err := p.attempt(ctx, p.stretch, slack); err != nil {
+				return err
+			}
+		}
+	} else if miss := p.worstMiss(); miss > grossMiss || miss > smallMiss && alone.beats(p.check, 1) {
 		if err := p.chooseSlack(ctx, alone); err != nil {
 			return err
 		}
@@ -119,13 +130,11 @@ func (p *patch) chooseLengths(ctx context.Context) error {
 
 // chooseSlack loosens the equations, if that clearly helps.
 func (p *patch) chooseSlack(ctx context.Context, alone check) error {
-	tight, stretch, gain := p.check, p.stretch, 2.0
-	if p.worstMiss() > grossMiss {
-		// Between few samples, a series far larger than its prior can swing unseen.
-		const strained = 100
-		if gain = 1; p.strain > strained {
-			tight = unsolved
-		}
+	const gain = 2
+	gross := p.worstMiss() > grossMiss
+	tight, stretch := p.check, p.stretch
+	if gross && p.strain > strained {
+		tight = unsolved // between few samples it may swing unseen
 	}
 	best, slack := tight, tightSlack
 	for _, looser := range []float64{1e-8, 1e-6, 1e-4, looseSlack, 1, 100} {
@@ -138,7 +147,7 @@ func (p *patch) chooseSlack(ctx context.Context, alone check) error {
 			break
 		}
 	}
-	if !best.beats(tight, gain) {
+	if !best.beats(tight, gain) && !(gross && slack >= looseSlack) {
 		return p.settle(ctx, stretch, tightSlack)
 	}
 	if slack >= looseSlack {

@@ -13,7 +13,7 @@ func (p *patch) collocate() (blocks []*block) {
 	v, s := p.view, p.site
 	inner, area, radius := p.atSamples()
 	between, near := p.between(area), s.box.Widen(s.margin).Intersect(area)
-	close := int(max(s.close, p.volume(near)/p.volume(area)) * float64(between))
+	close := int(max(s.close, p.volume(near)/(p.volume(area)+math.SmallestNonzeroFloat64)) * float64(between))
 	p.scatter(inner, close, near, func([]float64) bool { return true })
 	p.scatter(inner, between-close, area, func(x []float64) bool { return !near.Contains(x) && norm(s.scaled(x)) <= radius })
 	for _, r := range v.equations {
@@ -52,6 +52,9 @@ func (p *patch) atSamples() (inner *points, area tile.Box, radius float64) {
 		}
 	}
 	inner, area, radius = &points{}, s.box, s.core
+	if t := p.view.time; t >= 0 {
+		area.Hi[t] = s.until
+	}
 	for i := range min(len(densest), s.atSamples) {
 		x := densest[i].at
 		radius = max(radius, inward*norm(s.scaled(x[:])))
@@ -65,10 +68,10 @@ func (p *patch) atSamples() (inner *points, area tile.Box, radius float64) {
 
 // between returns how many points an area needs besides the samples.
 func (p *patch) between(area tile.Box) int {
-	density, most := 5.0, 3.0 // points in a cube of one length, and the most over the least
+	const most = 3 // times the least
 	// A system has more rows a point, so it gets fewer points.
 	least := float64(p.site.between) / math.Cbrt(float64(max(len(p.view.equations), 1)))
-	return int(min(max(density*p.volume(area), least), most*least))
+	return int(min(max(p.site.density*p.volume(area), least), most*least))
 }
 
 // scatter adds evenly spread points of a box that the site can use.

@@ -48,7 +48,7 @@ func (p *patch) tooManyFailures() error {
 	const tolerated = 0.08
 	rows := 0
 	for _, b := range p.active {
-		if b.column == nil || b.relation != p.view.measures[b.slots[0].Field] {
+		if b.column == nil || !slices.Contains(p.view.measures[:p.view.fields], b.relation) {
 			rows += b.Len()
 		}
 	}

@@ -42,7 +42,7 @@ type grove struct {
 	tree  tile.Tree
 	slab  int      // -1 for the past
 	reach tile.Box // no query outside it comes here
-	state *state   // what a slab after the first starts from
+	state *state   // what a slab starts from, if not from the samples
 }
 
 func (v *View) newForest(frame *Frame) *forest {
@@ -74,7 +74,7 @@ func (f *forest) newGrove(slab int) *grove {
 		}
 	}
 	g.tree = tile.Tree{Root: &tile.Node{Box: root}, Axes: v.axes, Overlap: overlap, Grower: g}
-	if slab > 0 {
+	if slab >= 0 {
 		g.state = f.newState(slab)
 	}
 	return g
@@ -125,8 +125,10 @@ func (g *grove) Grow(ctx context.Context, n *tile.Node) error {
 	n.Tiles = nil
 	for _, side := range sides {
 		o, err := g.solve(ctx, side)
-		if err == nil && o.rough {
-			side.effort = v.thorough
+		for err == nil && (o.rough || o.restart) {
+			if side.restart = side.restart || o.restart; o.rough {
+				side.effort = v.thorough
+			}
 			o, err = g.solve(ctx, side)
 		}
 		if err != nil {
@@ -178,7 +180,7 @@ func (g *grove) crowded(s *site, width float64) bool {
 		smallest   = 0.1  // width, in lengths, below which more tiles gain nothing
 	)
 	v, box := g.view, s.cell
-	if g.state != nil {
+	if g.slab > 0 {
 		return g.state.crowded(box)
 	}
 	if g.slab == 0 {

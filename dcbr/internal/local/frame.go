@@ -9,7 +9,6 @@ import (
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
-	"github.com/dcbr-go/dcbr/taylor"
 )
 
 // A Frame is what the samples as a whole say about scales.
@@ -132,7 +131,11 @@ func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
 	const scanned, vague = 1 << 14, 2
 	bounds := v.samples.Bounds()
 	q := request{metric: metric{v.axes, centre, f.Lengths}, count: min(v.fitted, 64), least: 1e-4, core: math.Inf(1), focus: v.focus}
-	for wide && q.least < 0.4 && v.samples.Count(q.cube(2*q.least), scanned) < scanned {
+	span := 0.4
+	if f.noisy {
+		span = 1 // or one fast sensor would fill it
+	}
+	for wide && q.least < span && v.samples.Count(q.cube(2*q.least), scanned) < scanned {
 		q.least *= 2
 	}
 	if v.axes == 4 {
@@ -145,7 +148,7 @@ func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
 			p.lengths[a].doubt = 0
 		}
 	}
-	w.study(v, f, p, q, w.gatherAll(v, f, q, make([]blacklist, v.columns)), 10, func(c *columnPrior) {
+	w.study(v, f, p, q, w.gatherAll(v, f, q, make([]blacklist, v.columns)), 10, func(column int, c *columnPrior) {
 		// The search for noise starts well below the signal, and may go either way.
 		const start, undecided = 1e-4, 20
 		size, sites := c.variances[signal].value, map[uint64]bool{}
@@ -156,7 +159,8 @@ func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
 			}
 		}
 		if v.time >= 0 && v.axes > 1 && c.variances[noise].value > 0 && wide && f.noisy && len(sites) > 2 && 2*len(sites) <= len(c.data) {
-			c.variances[offset] = c.variances[noise]
+			// With few sensors, offsets far above the noise would pass for the field itself.
+			c.variances[offset] = believe(cmp.Or(square(f.Columns[column].Noise), c.variances[noise].value), 2.0, 0, inf)
 		}
 	})
 	return p
@@ -202,40 +206,6 @@ func (f *Frame) pool(v *View, priors []*prior) {
 	}
 }
 
-// consensus returns the standard deviation of a component if the probes agree on
-// it, and otherwise zero. A feature that is too fine for the samples also looks
-// like noise, but only in some places. Real noise is about the same everywhere,
-// either in itself or in proportion to the values.
-func consensus(priors []*prior, column, component int) float64 {
-	const (
-		detected = 0.9 // a variance is detected if its logarithm is known this well
-		alike    = 4   // factor within which probes agree
-	)
-	var absolute, relative []float64
-	asked := 0
-	for _, p := range priors {
-		c := &p.columns[column]
-		b := c.variances[component]
-		if b.doubt == 0 {
-			continue
-		}
-		if asked++; b.resolved < detected && b.value > 30*nugget*c.variances[signal].value {
-			absolute = append(absolute, math.Sqrt(b.value))
-			relative = append(relative, math.Sqrt(b.value/(square(c.trend.mean)+c.trend.variance)))
-		}
-	}
-	agree := func(list []float64) bool {
-		slices.Sort(list)
-		middle := list[(len(list)-1)/2]
-		outliers := slices.DeleteFunc(slices.Clone(list), func(s float64) bool { return s > middle/alike && s < middle*alike })
-		return 10*(len(list)-len(outliers)) > 6*asked
-	}
-	if len(absolute) == 0 || !agree(absolute) && !agree(relative) {
-		return 0
-	}
-	return absolute[(len(absolute)-1)/2]
-}
-
 // complete finds the lengths that the samples cannot show, and lays the lattice.
 func (f *Frame) complete(v *View) {
 	bounds := v.samples.Bounds()
@@ -249,11 +219,10 @@ func (f *Frame) complete(v *View) {
 			f.Lengths[a] = f.impliedLength(v, a)
 		}
 		// The margin keeps the outermost samples clear of the overlap with the next cell.
+		// It is uneven, so that a grid's distances from the middle do not tie.
 		const margin = 1.15 * overlap
-		f.home.Lo[a], f.home.Hi[a] = bounds.Lo[a]-margin*bounds.Width(a), bounds.Hi[a]+margin*bounds.Width(a)
-		if bounds.Width(a) == 0 {
-			f.home.Hi[a] += f.Lengths[a]
-		}
+		width := cmp.Or(bounds.Width(a), f.Lengths[a])
+		f.home.Lo[a], f.home.Hi[a] = bounds.Lo[a]-margin*width, bounds.Lo[a]+(1+1.3*margin)*width
 	}
 	if slices.Contains(f.Lengths[:v.axes], 0) {
 		return
@@ -267,55 +236,4 @@ func (f *Frame) complete(v *View) {
 	}
 	slices.Sort(gaps)
 	f.spacing = gaps[len(gaps)/2]
-}
-
-// impliedLength returns the length for an axis on which all the samples agree: the
-// one at which an equation's terms along that axis are as large as its others.
-// Failing that it borrows from the domain or from another axis in space.
-func (f *Frame) impliedLength(v *View, axis int) float64 {
-	bounds, length := v.samples.Bounds(), math.Inf(1)
-	x := bounds.Centre()
-	for _, r := range v.equations {
-		terms, grad := make([]float64, len(r.slots)), make([]float64, len(r.slots))
-		for i, s := range r.slots {
-			if s.Field < 0 {
-				terms[i] = v.guesses[s.Unknown]
-			} else if s.Order == (taylor.Index{}) {
-				terms[i] = f.Columns[s.Field].high
-			}
-		}
-		if _, err := r.eval(x[:v.axes], nil, terms, grad); err != nil {
-			continue
-		}
-		ruler := metric{lengths: f.Lengths}
-		ruler.lengths[axis] = 1
-		var along [taylor.MaxOrder + 1]float64 // the terms' sizes, by order along the axis
-		for i, s := range r.slots {
-			if s.Field < 0 {
-				continue
-			}
-			size := math.Abs(grad[i]) * f.Columns[s.Field].Spread * ruler.unit(s.Order) * math.Sqrt(taylor.Covariance(s.Order, s.Order))
-			if size < math.Inf(1) {
-				along[s.Order[axis]] += size
-			}
-		}
-		for k := taylor.MaxOrder; k > 0 && along[0] > 0; k-- {
-			if along[k] > 0 {
-				length = min(length, math.Pow(along[k]/along[0], 1/float64(k)))
-				break
-			}
-		}
-	}
-	if domain := v.domain(); length > domain.Width(axis) {
-		return domain.Width(axis)
-	}
-	if length < math.Inf(1) {
-		return length
-	}
-	for a, l := range f.Lengths[:v.axes] {
-		if l > 0 && a != v.time && axis != v.time {
-			return l
-		}
-	}
-	return 0
 }

@@ -18,8 +18,8 @@ type datum struct {
 
 	// scatter is the covariance of the averaged readings' positions, or nil.
 	scatter *[len(tile.Point{})]tile.Point
-	// extreme is the reading behind the datum that is most likely to be wild.
-	extreme reading
+	// extremes are the lowest and highest readings behind it, which may be wild.
+	extremes [2]reading
 }
 
 type reading struct {
@@ -92,8 +92,11 @@ func (w *worker) gather(v *View, q *request) []datum {
 	}
 	for {
 		w.collect(v, q, radius)
-		groups := cluster(w.members, q.axes, most, radius, q.core)
+		groups := cluster(w.members, q.axes, most, radius, q.core, 1)
 		if float64(len(groups)) >= enough*float64(places)*min(1, square(far/radius)) || radius >= widest {
+			if len(groups) < q.count { // there is room to look closer
+				groups = cluster(w.members, q.axes, q.count, radius, q.core, 0.25)
+			}
 			data := make([]datum, len(groups))
 			for i, g := range groups {
 				data[i] = q.summarise(g)
@@ -184,7 +187,7 @@ func (q *request) summarise(g group) datum {
 			best = m
 		}
 	}
-	d := datum{at: best.at, site: best.site, extreme: best.reading}
+	d := datum{at: best.at, site: best.site, extremes: [2]reading{best.reading, best.reading}}
 	centre, precise, base, pooled := best.z, variance(best), best.value, g.members[:0]
 	if len(g.members) > 1 {
 		reach := 1.5 * math.Cbrt(math.Sqrt(precise)/q.spread)
@@ -230,8 +233,10 @@ func (q *request) summarise(g group) datum {
 				scatter[a][b] += weights[i] * (m.at[a] - d.at[a] - mean[a]) * (m.at[b] - d.at[b] - mean[b])
 			}
 		}
-		if math.Abs(m.value-d.value) > math.Abs(d.extreme.value-d.value) {
-			d.extreme = m.reading
+		if m.value < d.extremes[0].value {
+			d.extremes[0] = m.reading
+		} else if m.value > d.extremes[1].value {
+			d.extremes[1] = m.reading
 		}
 		if precise == 0 { // readings that should agree: what they disagree by is noise
 			d.stated += square(weights[i] * (m.value - d.value))

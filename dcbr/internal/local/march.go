@@ -64,6 +64,16 @@ func (f *forest) forecast(ctx context.Context, b *tile.Blend) error {
 	return err
 }
 
+// refuted reports whether the last samples below a site contradict the equations.
+func (f *forest) refuted(ctx context.Context, s *site) (bool, error) {
+	b := tile.Blend{At: s.origin}
+	b.At[f.view.time] = f.last
+	if err := f.past.gather(ctx, &b); err != nil || b.Leader() == nil {
+		return false, err
+	}
+	return b.Leader().Note.(*findings).contradicted(), nil
+}
+
 // A state is the fields on a lattice in space, at a few times up to the start of a
 // slab. Its nodes are evaluated when they are first needed.
 type state struct {
@@ -153,6 +163,9 @@ func (s *state) around(ctx context.Context, at *site) ([][]datum, error) {
 			}
 			first, last = max(first, lo), min(last, hi)
 		}
+		if a == v.time && at.restart {
+			first = 1
+		}
 		var longer []tile.Point
 		for _, x := range nodes {
 			for i := first; i <= last; i++ {
@@ -193,12 +206,19 @@ func (p *patch) resume(data [][]datum) {
 	p.fit(p.prior, p.view.fitted, fitSteps)
 }
 
-// startingError returns the error of the state's node that is nearest to x.
+// startingError returns the largest error among the state's nodes that are nearest to x.
 func (p *patch) startingError(column int, x *tile.Point) (std float64) {
-	z, nearest, data := p.scaled(x[:]), inf, p.prior.columns[column].data
+	z, nearest, data := p.site.scaled(x[:]), inf, p.prior.columns[column].data
+	gaps := make([]float64, len(data))
 	for i := range data {
-		if d := distance(z, p.scaled(data[i].at[:])); d < nearest {
-			nearest, std = d, math.Sqrt(data[i].stated)/roughness
+		y := p.site.scaled(data[i].at[:])
+		y[p.view.time] = z[p.view.time]
+		gaps[i] = distance(z, y)
+		nearest = min(nearest, gaps[i])
+	}
+	for i, gap := range gaps {
+		if gap <= nearest+0.5*latticeSpacing {
+			std = max(std, math.Sqrt(data[i].stated)/roughness)
 		}
 	}
 	return std

@@ -139,9 +139,10 @@ func (p *patch) mapErrors(t *tile.Tile) {
 			here := p.calibration(r, &nodes.at[i])
 			scale = max(scale, here)
 			// A node may sit on a sample, where the variance is lower than anywhere near.
-			std[i] = math.Sqrt(here * (posterior[i] + min(usual, 30*posterior[i])/3))
+			// No error is less than what the nugget leaves.
+			std[i] = math.Sqrt(here*(posterior[i]+min(usual, 30*posterior[i])/10) + nugget*prior[i]/20.0)
 		}
-		for i := 0; p.site.slab > 0 && i < len(std); i++ {
+		for i := 0; p.site.resumes() && i < len(std); i++ {
 			std[i] = math.Hypot(std[i], p.startingError(c, &nodes.at[i]))
 		}
 
@@ -150,8 +151,15 @@ func (p *patch) mapErrors(t *tile.Tile) {
 		if v.samples.Measured(c) == 0 || c >= v.fields {
 			t.Limit[c] = max(t.Limit[c]*float64(min(v.samples.Measured(c), 1)), math.Sqrt(scale*floats.Max(prior)), math.SmallestNonzeroFloat64)
 		}
+		if n := v.samples.Measured(c); n > 0 && !p.site.resumes() {
+			// A handful of samples says little even about how much the column varies.
+			const handful = 30
+			ignorance := 1 + handful/math.Pow(float64(max(n-1, 1)), 1.5)
+			t.Limit[c] *= ignorance
+			floats.Scale(ignorance, std)
+		}
 		for i := range std {
-			if p.site.slab <= 0 {
+			if !p.site.resumes() {
 				std[i] = min(std[i], t.Limit[c]/2)
 			}
 			if prior[i] > 0 {
@@ -169,7 +177,6 @@ func (p *patch) mapErrors(t *tile.Tile) {
 
 // calibration returns the factor from a posterior variance at x to an honest one.
 func (p *patch) calibration(r *relation, x *tile.Point) float64 {
-	inflation := 1.5 // errors have heavier tails than a normal law
 	scale := 0.0
 	for _, term := range r.operator.Terms {
 		c := &p.prior.columns[term.Field]
@@ -182,7 +189,7 @@ func (p *patch) calibration(r *relation, x *tile.Point) float64 {
 			scale = max(scale, 1, size/square(p.amplitude[term.Field]))
 		}
 	}
-	return square(inflation) * scale
+	return square(p.site.inflation) * scale
 }
 
 // remoteness rises from 0 to 1 as x gets far from the data of a relation's fields.

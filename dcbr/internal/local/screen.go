@@ -22,7 +22,7 @@ func (b *blacklist) holds(r reading) bool {
 // study fits p to the data that were gathered for q, and gathers them again without
 // any readings that prove wild. It returns those. Unless nil, adjust may change a column's beliefs
 // before the fit.
-func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, iterations int, adjust func(*columnPrior)) []blacklist {
+func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, iterations int, adjust func(int, *columnPrior)) []blacklist {
 	const rounds = 12
 	banned, start := make([]blacklist, v.columns), p.lengths
 	few := v.fitted
@@ -34,7 +34,7 @@ func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, i
 		for c := range p.columns {
 			p.columns[c] = w.newColumnPrior(&q.metric, &f.Columns[c], data[c])
 			if adjust != nil {
-				adjust(&p.columns[c])
+				adjust(c, &p.columns[c])
 			}
 		}
 		w.fit(p, few, iterations)
@@ -87,24 +87,23 @@ func (s *ColumnScale) isGross(value float64) bool {
 
 // suspects returns the few readings that deserve a closer look.
 func (s *ColumnScale) suspects(c *columnPrior) (list []reading) {
-	var surprising, farthest *reading
+	var farthest reading
 	worst, widest := min(16, float64(len(c.surprise))/4), 0.0
 	for i := range c.data {
-		r := &c.data[i].extreme
+		d := &c.data[i]
 		if i < len(c.surprise) && c.surprise[i] > worst {
-			surprising, worst = r, c.surprise[i]
+			list, worst = append(list[:0], d.extremes[:]...), c.surprise[i]
 		}
-		if off := math.Abs(r.value - c.trend.mean); off > widest {
-			farthest, widest = r, off
+		for _, r := range d.extremes {
+			if off := math.Abs(r.value - c.trend.mean); off > widest {
+				farthest, widest = r, off
+			}
 		}
 	}
-	if surprising != nil {
-		list = append(list, *surprising)
+	if widest > 0 && !slices.Contains(list, farthest) && (s.isGross(farthest.value) || square(widest) > 16*c.trend.variance) {
+		list = append(list, farthest)
 	}
-	if farthest != nil && farthest != surprising && (s.isGross(farthest.value) || square(widest) > 16*c.trend.variance) {
-		list = append(list, *farthest)
-	}
-	return list
+	return slices.Compact(list)
 }
 
 // isWild judges a reading by its own neighbours, fitted without it. A front does

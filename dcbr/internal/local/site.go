@@ -16,7 +16,10 @@ type site struct {
 	box   tile.Box // the same, with the overlap
 	core  float64  // the distance to its corners
 	slab  int
-	final bool // it may not be split
+	until float64 // the last time at which its equations are to hold
+	final bool    // it may not be split
+	// restart makes a forecast tile a plain initial-value problem, with no look back.
+	restart bool
 
 	side int                    // which side of a wall it is for
 	sees func(x []float64) bool // nil if no wall is near
@@ -40,9 +43,18 @@ func (g *grove) newSite(box tile.Box) *site {
 		}
 	}
 	s.metric = metric{g.view.axes, s.box.Centre(), g.frame.Lengths}
+	if t := g.view.time; t >= 0 {
+		// The past must not depend on coefficients that are still to come.
+		if s.until = s.box.Hi[t]; g.slab < 0 {
+			s.until = max(min(s.until, g.last), s.box.Lo[t])
+		}
+	}
 	s.core = s.farthest(s.box)
 	return s
 }
+
+// resumes reports whether the site's data are a state, not samples.
+func (s *site) resumes() bool { return s.slab > 0 || s.restart }
 
 // relevance is the weight of a point in judging the site's tile.
 func (s *site) relevance(x *tile.Point) float64 {

@@ -30,7 +30,7 @@ func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 	w := v.workers.Get().(*worker)
 	defer v.workers.Put(w)
 	p := &patch{worker: w, view: v, frame: g.frame, site: s, prior: g.frame.newPrior(v, s.origin, v.doubt)}
-	if g.state == nil {
+	if !s.resumes() {
 		p.wild = w.study(v, g.frame, p.prior, g.request(s), data, fitSteps, nil)
 	} else {
 		p.resume(data)
@@ -52,7 +52,7 @@ func (g *grove) request(s *site) request {
 
 // data returns each column's data for a site.
 func (g *grove) data(ctx context.Context, s *site) ([][]datum, error) {
-	if g.state != nil {
+	if s.resumes() {
 		return g.state.around(ctx, s)
 	}
 	w := g.view.workers.Get().(*worker)
@@ -65,6 +65,9 @@ func (g *grove) digest(s *site, data [][]datum) (h digest) {
 	h.number(s.box.Lo[:]...)
 	h.number(s.box.Hi[:]...)
 	h.number(float64(s.slab), float64(s.side), float64(s.data))
+	if s.restart {
+		h.word(1)
+	}
 	for _, column := range data {
 		h.word(uint64(len(column)))
 		for i := range column {
@@ -103,6 +106,12 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 	if err := p.solve(ctx); err != nil {
 		return outcome{}, err
 	}
+	if g.slab >= 0 && !s.restart && (p.slack > tightSlack || p.strain > strained) {
+		// Equations that fit the past are believed, even where they now break with it.
+		if refuted, err := g.refuted(ctx, s); err != nil || !refuted {
+			return outcome{axis: -1, restart: true}, err
+		}
+	}
 	t := &tile.Tile{Box: s.box, Covers: s.only}
 	p.mapErrors(t)
 	if p.deservesMore(t) {
@@ -111,29 +120,36 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 	if err := p.restrict(ctx); err != nil {
 		return outcome{}, err
 	}
+	// The error is least among the samples, where leave-one-out measures it.
 	tolerance := make([]float64, v.fields)
 	for f := range tolerance {
-		tolerance[f] = max(cutoff*min(stat.Mean(t.Std[f], nil), 3*floats.Min(t.Std[f])), rounding*p.amplitude[f])
+		if tolerance[f] = min(stat.Mean(t.Std[f], nil), 3*floats.Min(t.Std[f])); p.scores[f] != nil {
+			tolerance[f] = min(tolerance[f], 3.0*p.misses[f])
+		}
+		if tolerance[f] *= cutoff; !g.frame.noisy {
+			tolerance[f] = min(tolerance[f], smallMiss*g.frame.Columns[f].Spread)
+		}
+		tolerance[f] = max(tolerance[f], rounding*p.amplitude[f])
 	}
 	short := false // the series is, even at the highest degree
 	for f, left := range p.expand(t, tolerance) {
-		short = short || left > 5.0*tolerance[f]
+		short = short || left > max(tolerance[f], 0.05*median(t.Std[f]))
 		floats.AddConst(2*left+1e-15*math.Abs(t.Series[f][0]), t.Std[f])
 	}
 	if divisible && (short || g.slab < 0 && p.overlooks(t)) {
 		return outcome{axis: axis}, nil
 	}
 	if v.time >= 0 {
-		p.latest = s.box.Hi[v.time]
+		p.latest = s.until
 		for _, b := range p.active {
 			for i := range b.at {
 				p.latest = max(p.latest, b.at[i][v.time])
 			}
 		}
 		// No row need lie at the tile's very ends, but frames must cover them too.
-		for _, end := range []tile.Point{s.box.Lo, s.box.Hi} {
+		for _, end := range []float64{s.box.Lo[v.time], s.until} {
 			x := s.origin
-			x[v.time] = end[v.time]
+			x[v.time] = end
 			if err := v.evaluable(x, func(slot pde.Slot) float64 { return t.Derivative(&x, slot.Field, slot.Order) }); err != nil {
 				p.noteFailure(&x, err)
 			}
@@ -145,12 +161,15 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 
 // deservesMore reports whether t has a large error that more rows would lower.
 func (p *patch) deservesMore(t *tile.Tile) bool {
-	large, affordable := 1e-4, 900 // share of the spread; rows
-	if p.site.data >= p.view.thorough.data || p.frame.noisy || p.site.slab > 0 || p.slack > tightSlack || len(p.multipliers) > affordable {
+	const affordable = 900 // rows
+	// More rows do not help against noise, an inherited error, or equations that the
+	// data contradict. A search may yet find that the lengths were at fault.
+	contradicted := p.slack > tightSlack && (!p.view.searching || p.worstMiss() > grossMiss)
+	if p.site.data >= p.view.thorough.data || p.frame.noisy || p.site.resumes() || contradicted || len(p.multipliers) > affordable {
 		return false
 	}
 	for f := range p.view.fields {
-		if median(t.Std[f]) > large*p.frame.Columns[f].Spread {
+		if median(t.Std[f]) > p.view.tolerable*p.frame.Columns[f].Spread {
 			return true
 		}
 	}

@@ -24,8 +24,8 @@ const offCentre = 0.4871
 // cluster splits the members into at most the given number of groups, the widest
 // first. Groups may be wider the farther out they are, and stop at a fraction of
 // the radius, so that a dense cluster or one sensor's history cannot crowd out
-// the rest.
-func cluster(members []member, axes, most int, radius, core float64) []group {
+// the rest. Coarseness scales the widths.
+func cluster(members []member, axes, most int, radius, core, coarseness float64) []group {
 	const fine, grade = 0.04, 0.15 // a group's width, over the radius and over its own distance
 	if len(members) == 0 {
 		return nil
@@ -51,7 +51,7 @@ func cluster(members []member, axes, most int, radius, core float64) []group {
 			}
 		}
 		out := norm(g.middle)
-		g.excess = widest / (min(fine*radius, core/4) + grade*out)
+		g.excess = widest / coarseness / (min(fine*radius, core/4) + grade*out)
 		if len(members) <= 3 && out < min(core, radius/2) { // a chance meeting in the core is not a cluster
 			g.excess *= 30
 		}

@@ -1,6 +1,8 @@
 package local
 
 import (
+	"slices"
+
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/internal/kernel"
 	"github.com/dcbr-go/dcbr/taylor"
@@ -66,8 +68,14 @@ func (w *worker) fitTrend(m *metric, data []datum) trend {
 		}
 	}
 	diagonal := tile.Point{ridge * total, ridge * total, ridge * total, ridge * total}
-	if len(data) < 3*(m.axes+1) || w.dual.Factor(normal, diagonal[:m.axes]) != nil || w.dual.Solve(slope) != nil ||
+	moments := slices.Clone(slope)
+	if len(data) < m.axes+2 || w.dual.Factor(normal, diagonal[:m.axes]) != nil || w.dual.Solve(slope) != nil ||
 		w.dual.Precisions(diagonal[:m.axes]) != nil {
+		return t
+	}
+	// A plane through a few data is believed only if it all but passes through them.
+	const unexplained = 1e-8
+	if len(data) < 3*(m.axes+1) && kernel.Dot(slope, moments) < (1-unexplained)*n*t.variance {
 		return t
 	}
 	t.flat = false

@@ -1,0 +1,59 @@
+package local
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// consensus returns the standard deviation of a component if the probes agree on
+// it, and otherwise zero. A feature that is too fine for the samples also looks
+// like noise, but only in some places. Real noise is about the same everywhere,
+// either in itself or in proportion to the values.
+func consensus(priors []*prior, column, component int) float64 {
+	const (
+		detected = 0.9 // a variance is detected if its logarithm is known this well
+		alike    = 4   // factor within which probes agree
+		clean    = 20  // factor below the rest at which a probe speaks against them
+	)
+	type finding struct {
+		std      [2]float64 // in itself, and in proportion
+		detected bool
+		varies   float64 // the standard deviation of the data
+	}
+	var all, found []finding
+	for _, p := range priors {
+		c := &p.columns[column]
+		if b := c.variances[component]; b.doubt > 0 {
+			f := finding{
+				std:      [2]float64{math.Sqrt(b.value), math.Sqrt(b.value / (square(c.trend.mean) + c.trend.variance))},
+				detected: b.resolved < detected && b.value > 30*nugget*c.variances[signal].value,
+				varies:   math.Sqrt(c.trend.variance),
+			}
+			if all = append(all, f); f.detected {
+				found = append(found, f)
+			}
+		}
+	}
+	if found == nil {
+		return 0
+	}
+	var middle [2]float64
+	for k := range middle {
+		middle[k] = slices.SortedFunc(slices.Values(found), func(a, b finding) int { return cmp.Compare(a.std[k], b.std[k]) })[(len(found)-1)/2].std[k]
+	}
+	for k, typical := range middle {
+		agreeing, against := 0, 0
+		for _, f := range all {
+			if f.detected && f.std[k] > typical/alike && f.std[k] < typical*alike {
+				agreeing++
+			} else if f.std[k] < typical/clean && f.varies > alike*middle[0] { // constant data show no noise either
+				against++
+			}
+		}
+		if 10*agreeing > 6*len(all) && 5*against < len(all) {
+			return middle[0]
+		}
+	}
+	return 0
+}
