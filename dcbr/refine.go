@@ -9,6 +9,7 @@ import (
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/coupled"
 	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
+	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/solver"
 )
 
@@ -89,8 +90,17 @@ func (m *Model) named(estimates []coupled.Estimate) map[string]Param {
 	return params
 }
 
+// undetermined returns the first guesses, as estimates that say nothing.
+func (m *Model) undetermined() map[string]Param {
+	params := map[string]Param{}
+	for _, u := range m.system.Unknowns() {
+		params[u.Name] = Param{u.Guess, math.Inf(1)}
+	}
+	return params
+}
+
 // refine solves one version and publishes the result. It returns that version
-// with the result in place, or nil if there is none.
+// with the result in place. Samples that enclose nothing to solve on are left to Local.
 func (m *Model) refine(ctx context.Context, v *version, progress func(done, total int) error) (*version, Report, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, Report{Stop: Cancelled}, err
@@ -110,6 +120,10 @@ func (m *Model) refine(ctx context.Context, v *version, progress func(done, tota
 	if solution == nil {
 		if ctx.Err() != nil {
 			return nil, Report{Stop: Cancelled}, ctx.Err()
+		}
+		unsolvable := errors.Is(err, coupled.ErrNoExtent) || errors.Is(err, solver.ErrNotConverged) && !errors.Is(err, pde.ErrEvaluation)
+		if unsolvable && !v.local.Samples().Blank() {
+			return v, Report{Stop: Stalled, Params: m.undetermined()}, nil
 		}
 		return nil, Report{}, fromCoupled(err)
 	}
@@ -142,7 +156,7 @@ func fromCoupled(err error) error {
 	case err == nil:
 	case errors.Is(err, coupled.ErrHorizon):
 		return fmt.Errorf("%w: %w: %w", ErrOutOfReach, ErrLimit, err)
-	case errors.Is(err, coupled.ErrNoExtent):
+	case errors.Is(err, coupled.ErrNoExtent), errors.Is(err, solver.ErrNotConverged):
 		return fmt.Errorf("%w: %w", ErrOutOfReach, err)
 	case errors.Is(err, solver.ErrTooLarge):
 		return fmt.Errorf("%w: Refine needs more than Options.RefineBytes: %w", ErrLimit, err)

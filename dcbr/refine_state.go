@@ -115,6 +115,9 @@ func (v *version) adopt(solution *coupled.Solution, of *version) {
 	r := &v.refined
 	r.solution, r.mask, r.solved = solution, solution.Mask, of.local.Samples()
 	r.params, r.due = solution.Params, false
+	if solution.Kept == 0 {
+		r.drop()
+	}
 	if len(solution.Params) > 0 {
 		v.unknowns = solution.Values()
 		v.local = v.local.WithUnknowns(v.unknowns)
@@ -164,9 +167,6 @@ func (m *Model) refineOnce(ctx context.Context, v *version) (*version, error) {
 	refined, _, err := m.refine(ctx, v, nil)
 	if err != nil {
 		refined = v
-	}
-	if errors.Is(err, coupled.ErrNoExtent) && !v.local.Samples().Blank() {
-		err = nil // Local answers, without the equations that hold an unknown
 	}
 	// A later call may have more time, more frames, or a plug-in that has recovered.
 	if ctx.Err() == nil && !errors.Is(err, pde.ErrUndefined) && !errors.Is(err, pde.ErrPanic) {

@@ -45,12 +45,16 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 	if err := s.begin(ctx); err != nil {
 		return Cancelled, err
 	}
-	history := record{resumed: s.Warm != nil}
+	history, full := record{resumed: s.Warm != nil}, false
 	for {
 		latest, err := s.round(ctx)
 		switch {
-		case errors.Is(err, solver.ErrTooLarge) && s.best != nil:
-			return MemoryBudget, nil
+		case errors.Is(err, solver.ErrTooLarge) && s.best != nil && !full:
+			// Go back to the last mesh that fitted, and get what is left out of it.
+			s.Warm, full = s.best, true
+			s.buildMesh()
+			s.tighten()
+			continue
 		case err != nil && s.best != nil && ctx.Err() == nil && !errors.Is(err, pde.ErrPanic):
 			return Stalled, nil
 		case s.Warm != nil && s.best == nil && ctx.Err() == nil && (err != nil || s.upset(latest)):
@@ -58,32 +62,36 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		case err != nil:
 			return Cancelled, err
 		}
-		if history.add(latest, s.posterior.Bytes()) {
+		converged := latest.Estimate <= s.tolerance
+		if history.add(latest, s.posterior.Bytes()) || converged {
 			s.best = latest
 		}
 		if err := s.tick(); err != nil {
 			return Cancelled, err
 		}
-		if latest.Estimate <= s.tolerance {
-			s.best = latest
+		if converged {
 			return Converged, nil
 		}
 		if history.stalled(s.posterior.Bytes() > s.MaxBytes/costlyShare, s.decent) {
 			return Stalled, nil
 		}
-		if !history.falling() || !s.resolved() {
-			room := s.room()
-			if room <= len(s.patches)/10 {
-				return MemoryBudget, nil
-			}
-			if !s.split(room) {
-				return Stalled, nil
-			}
+		room := s.room()
+		switch full = full || room == 0; {
+		case history.falling() && (full || s.resolved()):
+		case full:
+			return MemoryBudget, nil
+		case !s.split(room):
+			return Stalled, nil
 		}
-		s.setLevels()
-		for _, p := range s.patches {
-			s.fitPrior(p)
-		}
+		s.tighten()
+	}
+}
+
+// tighten sets the weights and priors of the next round from the last.
+func (s *solve) tighten() {
+	s.setLevels()
+	for _, p := range s.patches {
+		s.fitPrior(p)
 	}
 }
 
@@ -151,9 +159,13 @@ func (s *solve) round(ctx context.Context) (*Solution, error) {
 	return s.publish(a), nil
 }
 
-// room returns how many more patches the memory budget allows. The factor grows
-// a little faster than their number.
+// room returns how many more patches the memory budget allows, or 0 if they are too
+// few to be worth a round. The factor grows a little faster than their number.
 func (s *solve) room() int {
-	const growth = 1.4
-	return int(float64(len(s.patches)) * (math.Pow(0.9*float64(s.MaxBytes)/float64(s.posterior.Bytes()), 1/growth) - 1))
+	const growth, margin, worthwhile = 1.4, 0.9, 0.1
+	share := math.Pow(margin*float64(s.MaxBytes)/float64(s.posterior.Bytes()), 1/growth) - 1
+	if share <= worthwhile || s.maxPatches > 0 && len(s.patches) >= s.maxPatches {
+		return 0
+	}
+	return int(share * float64(len(s.patches)))
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/dcbr-go/dcbr/taylor"
 )
 
 // A check is how well the solution predicts one value of a sample without it.
@@ -88,6 +90,18 @@ func (s *solve) checkSensors(ctx context.Context, solution *Solution) error {
 	return nil
 }
 
+// declustered returns the checks less all but a few of those that crowd together.
+// They vouch for each other, and would hide the errors elsewhere.
+func (e *evidence) declustered(checks []check) []check {
+	const few = 4
+	bins, counts := e.newBins(thinningBins), map[[2]int]int{}
+	return slices.DeleteFunc(slices.Clone(checks), func(c check) bool {
+		key := [2]int{bins.of(c.at), c.column}
+		counts[key]++
+		return counts[key] > few
+	})
+}
+
 // medianOfNormal is the median size of a standard normal variable.
 const medianOfNormal = 0.6745
 
@@ -144,6 +158,34 @@ func calibration(checks []check, columns []column) float64 {
 		needs[i] = math.Sqrt(max(c.miss*c.miss/4-noise*noise, 0)) / c.spread
 	}
 	return max(quantile(needs, covered), 1)
+}
+
+// drift stands in for calibration where there are no samples. It returns the factor by
+// which the last round's change to the fields exceeds what the covariance expected. A
+// singular corner spoils the fields far from itself, and only this shows it.
+func (s *solve) drift() float64 {
+	if s.best == nil {
+		return 1
+	}
+	var changes, variances float64
+	values, std := make([]float64, s.fields), make([]float64, len(s.columns))
+	for _, p := range s.patches {
+		x := p.nodes.at[len(p.nodes.at)/2]
+		old, now := gather(s.best.Tree, x), s.bareTile(p, p.series)
+		if old.Leader() == nil {
+			continue
+		}
+		old.Evaluate(values, std)
+		for f, c := range s.columns[:s.fields] {
+			if !math.IsInf(std[f], 1) {
+				changes += s.share(p.cell) * square(now.Derivative(&x, f, taylor.Index{})+(c.offset-values[f])/c.scale)
+				variances += s.share(p.cell) * square(std[f]/s.best.inflation/c.scale)
+			}
+		}
+	}
+	// An error that falls slowly is a few times its change in a round.
+	const slowFall = 2
+	return max(slowFall*math.Sqrt(changes/(variances+math.SmallestNonzeroFloat64)), 1)
 }
 
 // quantile sorts values, and returns the one that a share of them lies below.

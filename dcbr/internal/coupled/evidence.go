@@ -28,8 +28,9 @@ type evidence struct {
 	columns  []column
 	folded   map[tile.Point]int // the fold of each fixed sensor; nil if they are not fixed
 
-	before *Solution // unless nil, it ends where the box starts, and is continued
-	ticks  *int      // the rounds of all solves so far
+	before     *Solution // unless nil, it ends where the box starts, and is continued
+	maxPatches int       // unless zero, a limit beside that of memory
+	ticks      *int      // the rounds of all solves so far
 }
 
 // newEvidence returns the laws of a problem, with no box yet.
@@ -87,8 +88,10 @@ func (e *evidence) enclose(ctx context.Context, box tile.Box) (err error) {
 
 // hasHiddenField reports whether the samples say too little about some field.
 func (e *evidence) hasHiddenField() bool {
-	return slices.ContainsFunc(e.columns[:e.fields], func(c column) bool { return !c.measured })
+	return slices.ContainsFunc(e.columns[:e.fields], hidden)
 }
+
+func hidden(c column) bool { return !c.measured }
 
 // separation returns the squared distance between two points, with the box as unit.
 func (e *evidence) separation(x, y *tile.Point) float64 {

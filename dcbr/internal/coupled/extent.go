@@ -1,6 +1,7 @@
 package coupled
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -94,16 +95,22 @@ const (
 	// edgeSites is how many sites with the same extreme coordinate show that it
 	// is the true edge, as on a lattice.
 	edgeSites = 5
+	// siteSteps is how finely sites are told apart along an axis. A cluster is one site.
+	siteSteps = 512
 )
 
 // margin returns how far the region that was sampled may reach past the extreme
 // sample on an axis, as a share of the samples' range. A sensor that stays put
 // counts as one site in space.
 func (e *evidence) margin(axis int, extreme float64) float64 {
+	bounds := e.Samples.Bounds()
 	count := func(box tile.Box, limit int) int {
 		sites := map[tile.Point]bool{}
 		for r := range e.Samples.In(box) {
-			site := tile.PointOf(r.At)
+			var site tile.Point
+			for a, x := range r.At {
+				site[a] = math.Floor((x-bounds.Lo[a])/cmp.Or(bounds.Width(a), 1)*siteSteps + 1/math.Pi)
+			}
 			if e.time >= 0 && axis != e.time {
 				site[e.time] = 0
 			}
@@ -113,10 +120,10 @@ func (e *evidence) margin(axis int, extreme float64) float64 {
 		}
 		return len(sites)
 	}
-	edge := e.Samples.Bounds()
+	edge := bounds
 	edge.Lo[axis], edge.Hi[axis] = extreme, extreme
 	if count(edge, edgeSites) == edgeSites {
 		return leastMargin
 	}
-	return min(marginGaps/float64(count(e.Samples.Bounds(), marginGaps/leastMargin)), greatestMargin)
+	return min(marginGaps/float64(count(bounds, marginGaps/leastMargin)), greatestMargin)
 }

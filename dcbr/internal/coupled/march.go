@@ -6,14 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/pde"
 )
 
 // MaxSlabs is the most slabs by which a solution is continued in time.
-const MaxSlabs = 200
+const MaxSlabs = 500
 
 // ErrHorizon reports a time more than MaxSlabs slabs after the start.
 var ErrHorizon = errors.New("past the horizon of the refined solution")
@@ -23,16 +25,43 @@ var ErrHorizon = errors.New("past the horizon of the refined solution")
 type sequel struct {
 	problem Problem
 	slab    int
+	carried []float64     // the typical standard error of each field's last state
 	turn    chan struct{} // held while next is solved
 	next    atomic.Pointer[Solution]
 }
 
-// newSequel returns the sequel of a solution, or nil if it has none.
-func (e *evidence) newSequel() *sequel {
-	if e.time < 0 || len(e.conditions) == 0 || e.box.Hi[e.time] >= e.region.Bounds().Hi[e.time] {
+// newSequel returns the sequel of a solution, or nil if it has none: the domain ends
+// with it, or its last state is not determined.
+func (e *evidence) newSequel(s *Solution) *sequel {
+	if e.time < 0 || len(e.conditions) == 0 || e.box.Hi[e.time] >= e.region.Bounds().Hi[e.time] || e.region.Periodic(e.time) {
 		return nil
 	}
-	q := &sequel{turn: make(chan struct{}, 1), problem: Problem{
+	carried, count := make([]float64, e.fields), 0.0
+	for _, t := range s.tiles {
+		for i, z := range regularGrid(t.Basis, t.StdNodes).Z {
+			if t.Box.Hi[e.time] < e.box.Hi[e.time] || z[e.time] < 1 {
+				continue
+			}
+			share := 1.0
+			for a := range e.axes {
+				if a != e.time {
+					share *= t.Box.Width(a) / e.box.Width(a)
+				}
+			}
+			count += share
+			for f, orders := range e.orders {
+				if orders[e.time] > 0 && t.Std[f][i] >= t.Limit[f] {
+					return nil
+				} else if orders[e.time] > 0 {
+					carried[f] += share * square(t.Std[f][i])
+				}
+			}
+		}
+	}
+	for f := range carried {
+		carried[f] = math.Sqrt(carried[f] / count)
+	}
+	q := &sequel{carried: carried, turn: make(chan struct{}, 1), problem: Problem{
 		System: e.System, Samples: sample.NewSet(e.axes, len(e.columns)), Tolerance: e.Tolerance, MaxBytes: e.MaxBytes,
 	}}
 	if e.before != nil {
@@ -78,12 +107,8 @@ func (s *Solution) continued(ctx context.Context) (*Solution, error) {
 		return next, nil
 	}
 	e, box := newEvidence(q.problem), s.box
-	e.before, e.Guesses = s, s.Values()
-	box.Lo[s.time], box.Hi[s.time] = s.box.Hi[s.time], min(s.box.Hi[s.time]+s.nextLength(), e.region.Bounds().Hi[s.time])
-	if err := e.enclose(ctx, box); err != nil {
-		return nil, err
-	}
-	next, err := e.solveTiles(ctx)
+	e.before, e.Guesses, box.Lo[s.time] = s, s.Values(), s.box.Hi[s.time]
+	next, err := e.solveSlab(ctx, box, s.nextLength())
 	if err != nil {
 		return nil, err
 	}
@@ -91,17 +116,86 @@ func (s *Solution) continued(ctx context.Context) (*Solution, error) {
 	return next, nil
 }
 
+const (
+	// lost is the estimated error from which on a slab has not found the solution.
+	lost = 1e-4
+	// crowded is the number of tiles at which a slab on one axis has not found it either.
+	crowded = 100
+)
+
+// solveSlab solves from the start of a box for a length of time, or for less if a
+// nonlinear equation does not converge over so long.
+func (e *evidence) solveSlab(ctx context.Context, box tile.Box, length float64) (s *Solution, err error) {
+	const tries, shortening = 4, 4
+	if e.axes == 1 && e.nonlinear() {
+		e.maxPatches = crowded
+		defer func() { e.maxPatches = 0 }()
+	}
+	for range tries {
+		box.Hi[e.time] = min(box.Lo[e.time]+length, e.region.Bounds().Hi[e.time])
+		if err := e.enclose(ctx, box); err != nil {
+			return nil, err
+		}
+		s, err = e.solveTiles(ctx)
+		if err != nil || !e.nonlinear() || s.Estimate < lost && (e.axes > 1 || s.Stop != MemoryBudget) {
+			break
+		}
+		length = e.box.Width(e.time) / shortening
+	}
+	return s, err
+}
+
+func (e *evidence) nonlinear() bool {
+	return slices.ContainsFunc(e.System.Equations(), func(q *pde.Equation) bool { return !q.Linear() })
+}
+
+// marches reports whether a box is to be solved a slab at a time. That needs conditions
+// to be all there is, with none at the end of time. It pays where time has no end, and
+// where equations are nonlinear or ordinary: solved over a long time at once, those
+// can settle on a path that obeys them everywhere and still strays from the true one.
+func (e *evidence) marches(box tile.Box) bool {
+	if e.time < 0 || len(e.conditions) == 0 || !e.Samples.Blank() || len(e.unknowns) > 0 || slices.ContainsFunc(e.conditions, func(b *pde.Boundary) bool {
+		axis, at, flat := b.Face()
+		return flat && axis == e.time && at > box.Lo[e.time]
+	}) {
+		return false
+	}
+	return math.IsInf(box.Hi[e.time], 1) || e.axes == 1 || e.nonlinear()
+}
+
+// march solves the first slab of a box, and the others up to its end if it has one.
+func (e *evidence) march(ctx context.Context, box tile.Box) (*Solution, error) {
+	e.Warm = nil
+	length, err := e.firstLength(ctx, box)
+	if err != nil {
+		return nil, err
+	}
+	first, err := e.solveSlab(ctx, box, length)
+	if first == nil {
+		return nil, err
+	}
+	first.Kept = 1
+	for s := first; err == nil && s.sequel != nil && !math.IsInf(box.Hi[e.time], 1); {
+		if s, err = s.continued(ctx); err == nil {
+			first.Tiles, first.Unknowns, first.Stop = first.Tiles+s.Tiles, first.Unknowns+s.Unknowns, max(first.Stop, s.Stop)
+			first.Estimate, first.Residual = max(first.Estimate, s.Estimate), max(first.Residual, s.Residual)
+		}
+	}
+	// Any other failure comes again to the query that reaches so far.
+	return first, ctx.Err()
+}
+
 // nextLength returns the length of the next slab: room for a few of the tiles that
 // end this one, so that it grows as the fields settle.
 func (s *Solution) nextLength() float64 {
-	const tilesInTime = 4
+	const tilesInTime, growth = 4, 2
 	sum, count := 0.0, 0.0
 	for _, t := range s.tiles {
 		if t.Box.Hi[s.time] == s.box.Hi[s.time] {
 			sum, count = sum+t.Box.Width(s.time), count+1
 		}
 	}
-	return tilesInTime * sum / count
+	return min(tilesInTime*sum/count, growth*s.box.Width(s.time))
 }
 
 // firstLength returns the length of the first slab, where nothing else gives one:

@@ -120,7 +120,11 @@ func (s *solve) chooseCells() error {
 		s.cells = s.Warm.cells
 		return nil
 	}
-	count := float64(len(s.readings))
+	bins, occupied := s.newBins(thinningBins), map[int]bool{}
+	for _, r := range s.readings {
+		occupied[bins.of(r.At)] = true // a cluster counts once
+	}
+	count := float64(len(occupied))
 	if s.folded != nil {
 		// A sensor that reports more often tells no more about the space around it.
 		count = min(count, 2*math.Pow(float64(len(s.folded)), float64(s.axes)/float64(s.axes-1)))

@@ -71,8 +71,12 @@ func gather(t *tile.Tree, x tile.Point) *tile.Blend {
 
 // publish copies the present state into a Solution.
 func (s *solve) publish(a *assessment) *Solution {
-	inflation := calibration(a.checks, s.columns)
-	out := &Solution{box: s.box, time: s.time, checks: a.checks, columns: slices.Clone(s.columns), inflation: inflation, sequel: s.newSequel()}
+	checks := s.declustered(a.checks)
+	inflation := calibration(checks, s.columns)
+	if len(checks) < leastReadings {
+		inflation = s.drift()
+	}
+	out := &Solution{box: s.box, time: s.time, checks: checks, columns: slices.Clone(s.columns), inflation: inflation}
 	square, volume := 0.0, 0.0
 	out.Tree = s.tree(func(p *patch) *tile.Tile {
 		t := s.bareTile(p, slices.Clone(p.series))
@@ -106,10 +110,18 @@ func (s *solve) publish(a *assessment) *Solution {
 		out.Params = append(out.Params, Estimate{value, std})
 	}
 	out.Summary = Summary{
-		Rounds: s.rounds, Tiles: len(s.patches), Unknowns: len(s.patches)*s.fields*s.basis.Len() + len(s.params),
-		Residual: s.typicalResidual(), HeldOut: heldOutError(a.checks, s.columns), Estimate: math.Sqrt(square / max(volume, math.SmallestNonzeroFloat64)),
+		Tiles: len(s.patches), Unknowns: len(s.patches)*s.fields*s.basis.Len() + len(s.params),
+		Residual: s.typicalResidual(), HeldOut: heldOutError(checks, s.columns), Estimate: math.Sqrt(square / max(volume, math.SmallestNonzeroFloat64)),
 	}
+	// Where every value is free, derivatives may not be, and the residual is their error.
+	out.Estimate = max(out.Estimate, out.Residual)
 	out.cells, out.samples, out.ownScore = s.cells, s.Samples.Len(), out.score()
+	for f := 0; f < s.fields && s.before != nil; f++ {
+		for _, t := range out.tiles {
+			floats.AddConst(s.before.sequel.carried[f], t.Std[f])
+		}
+	}
+	out.sequel = s.newSequel(out)
 	return out
 }
 
@@ -170,17 +182,28 @@ func (s *solve) tree(tileOf func(*patch) *tile.Tile) *tile.Tree {
 			n.Tiles = append(n.Tiles, tiles[p.number])
 		}
 		if c.cut {
-			// A sliver of the domain may have slipped between the cell's nodes.
-			for neighbour := range s.root.leavesMeeting(c.span) {
-				for _, p := range neighbour.patches {
-					if neighbour != c && p.walled {
-						n.Tiles = append(n.Tiles, tiles[p.number])
-					}
-				}
-			}
+			n.Tiles = append(n.Tiles, s.borrowed(c, tiles)...)
 		}
 	}
 	t := &tile.Tree{Root: &tile.Node{Box: s.box}, Axes: s.axes, Overlap: overlap}
 	build(t.Root, s.root)
 	return t
+}
+
+// borrowed returns the neighbours' tiles, extended a little into a cut cell. A sliver
+// of the domain may have slipped between its nodes. Series extrapolate badly, so
+// the shorter extensions come first.
+func (s *solve) borrowed(c *cell, tiles []*tile.Tile) (list []*tile.Tile) {
+	for _, extension := range []float64{0.02, 0.25} {
+		for neighbour := range s.root.leavesMeeting(c.span) {
+			for _, p := range neighbour.patches {
+				if own := tiles[p.number]; neighbour != c && p.walled {
+					t, reach, axes := *own, c.box.Intersect(own.Box.Widen(extension)), s.axes
+					t.Covers = func(x tile.Point) bool { return reach.Contains(x[:axes]) && own.Covers(x) }
+					list = append(list, &t)
+				}
+			}
+		}
+	}
+	return list
 }

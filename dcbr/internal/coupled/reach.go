@@ -45,12 +45,12 @@ func (s *solve) probeReach(ctx context.Context) error {
 	weights := s.problem.Weights
 	for _, p := range s.patches {
 		for j := range p.prior {
-			weights[j] = math.Pow(faintPrior/p.level, 2) * math.Pow(2, float64(s.basis.Indices[j%s.basis.Len()].Order()))
+			weights[j] = square(faintPrior/p.level) * math.Pow(2, float64(s.basis.Indices[j%s.basis.Len()].Order()))
 		}
 		weights = weights[len(p.prior):]
 	}
 	for k := 0; k < len(s.params) && s.before == nil; k++ {
-		weights[k] = math.Pow(faintPrior/s.patches[0].level, 2) * float64(len(s.patches))
+		weights[k] = square(faintPrior/s.patches[0].level) * float64(len(s.patches))
 	}
 	if err := s.posterior.Factor(ctx, &s.problem); err != nil {
 		return err

@@ -33,7 +33,7 @@ type record struct {
 }
 
 // score is the error by which rounds are compared.
-func (s *Summary) score() float64 { return cmp.Or(s.HeldOut, s.Estimate) }
+func (s *Summary) score() float64 { return cmp.Or(s.HeldOut, s.Residual) }
 
 // add records a round, and reports whether it is the one to keep.
 func (r *record) add(latest *Solution, bytes int64) bool {
@@ -56,7 +56,7 @@ func (r *record) stalled(costly bool, decent float64) bool {
 	if costly || r.resumed || last.Residual < max(negligibleShare*last.HeldOut, roundingResidual) {
 		limit = lessPatience
 	}
-	return r.idle >= limit || r.spent > effort && last.score() < decent || len(r.rounds) >= maxRounds
+	return r.idle >= limit || r.spent > effort && cmp.Or(last.HeldOut, last.Estimate) < decent || len(r.rounds) >= maxRounds
 }
 
 // falling reports whether the residual is still dropping fast without a split,

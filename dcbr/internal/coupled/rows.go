@@ -6,47 +6,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/internal/kernel"
-	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/solver"
 	"github.com/dcbr-go/dcbr/taylor"
 )
-
-// A law is a function of the fields and coefficients at a point. Equations,
-// conditions, bounds and measurements are all laws.
-type law struct {
-	slots  []pde.Slot
-	eval   func(x, normal, terms, grad []float64) (float64, error)
-	linear bool
-}
-
-func lawOf(e *pde.Equation) *law {
-	eval := func(x, _, terms, grad []float64) (float64, error) { return e.Eval(x, terms, grad) }
-	return &law{e.Slots, eval, e.Linear()}
-}
-
-func conditionLaw(b *pde.Boundary) *law { return &law{b.Slots, b.Eval, b.Linear()} }
-
-// derivativeLaw returns the law whose value is a derivative of a field.
-func derivativeLaw(field int, order taylor.Index) *law {
-	return &law{[]pde.Slot{{Field: field, Order: order}}, func(_, _, terms, grad []float64) (float64, error) {
-		grad[0] = 1
-		return terms[0], nil
-	}, true}
-}
-
-// boundLaw returns the law whose value is how far a field is out of bounds.
-func boundLaw(field int, bounds pde.Interval) *law {
-	return &law{[]pde.Slot{{Field: field}}, func(_, _, terms, grad []float64) (float64, error) {
-		excess := terms[0] - min(max(terms[0], bounds.Lo), bounds.Hi)
-		grad[0] = 0
-		if excess != 0 {
-			grad[0] = 1
-		}
-		return excess, nil
-	}, false}
-}
 
 // role says how a set of rows is weighted.
 type role int
@@ -221,97 +184,4 @@ func (s *solve) emit(r *rowSet, p *patch) {
 	for i, w := range r.weights {
 		block.RHS[i] = -w * r.misfit[i]
 	}
-}
-
-// furnish gives a patch all its rows.
-func (s *solve) furnish(p *patch) {
-	for _, l := range s.equations {
-		p.rows = append(p.rows, newRowSet(equationRole, l, p.nodes))
-	}
-	for _, b := range s.conditions {
-		if n := s.boundarySites(p, b); len(n.at) > 0 {
-			p.rows = append(p.rows, newRowSet(conditionRole, conditionLaw(b), n))
-		}
-	}
-	if s.before != nil && p.cell.span.Lo[s.time] == 0 {
-		s.furnishInflow(p)
-	}
-	for column := range s.columns {
-		n := s.newSites()
-		var readings []*reading
-		var targets []float64
-		for _, r := range p.readings {
-			if v := r.Values[column]; !math.IsNaN(v) {
-				n.add(p.cell, tile.PointOf(r.At), 1)
-				readings, targets = append(readings, r), append(targets, v)
-			}
-		}
-		if len(readings) > 0 {
-			r := newRowSet(sampleRole, s.columns[column].law, n)
-			r.column, r.readings, r.targets = column, readings, targets
-			p.rows = append(p.rows, r)
-		}
-	}
-}
-
-// boundarySites returns the nodes of a condition that belong to a patch.
-func (s *solve) boundarySites(p *patch, b *pde.Boundary) *sites {
-	c, n := p.cell, s.newSites()
-	count := s.basis.Degree + 2
-	if c.cut && s.axes == 2 {
-		count *= 2
-	}
-	for _, node := range b.Nodes(c.box.Lo[:s.axes], c.box.Hi[:s.axes], count) {
-		x := tile.PointOf(node.At)
-		if !c.facesAway(x, node.Normal) && (len(c.patches) == 1 || s.patchAt(c, x) == p) {
-			n.add(c, x, math.Pow(float64(count), float64(1-s.axes)/2))
-			n.normals = append(n.normals, node.Normal)
-		}
-	}
-	return n
-}
-
-// facesAway reports whether a boundary point lies on a face of the cell with the
-// domain on the other side, so that it belongs to the neighbour.
-func (c *cell) facesAway(x tile.Point, outward []float64) bool {
-	const onFace = 1 - 1e-9
-	z := c.own(x)
-	for a, n := range outward {
-		if z[a]*n < -onFace {
-			return true
-		}
-	}
-	return false
-}
-
-// furnishInflow ties the start of a patch to the end of the solution before it.
-func (s *solve) furnishInflow(p *patch) {
-	n := s.newSites()
-	for i, z := range s.onFace.Z {
-		x := p.cell.box.At(insertAxis(z, s.time, -1))
-		if !p.cell.cut || s.region.Contains(x[:s.axes]) && s.patchAt(p.cell, x) == p {
-			n.add(p.cell, x, s.onFace.weights[i])
-		}
-	}
-	if len(n.at) == 0 {
-		return
-	}
-	for f := range s.fields {
-		for k := range s.orders[f][s.time] {
-			var order taylor.Index
-			order[s.time] = k
-			r := newRowSet(conditionRole, derivativeLaw(f, order), n)
-			for _, x := range n.at {
-				r.targets = append(r.targets, s.before.derivative(x, f, order))
-			}
-			p.rows = append(p.rows, r)
-		}
-	}
-}
-
-// insertAxis turns a point of a face into a point of the cell.
-func insertAxis(z tile.Point, axis int, at float64) tile.Point {
-	copy(z[axis+1:], z[axis:])
-	z[axis] = at
-	return z
 }

@@ -21,7 +21,10 @@ const forecastShare = 0.5
 func (e *evidence) shootable() bool {
 	plain := e.region == nil || e.region.IsBox() && len(e.conditions) == 0 &&
 		!slices.ContainsFunc([]int{0, 1, 2}[:min(e.axes, 3)], e.region.Periodic)
-	return plain && shoot.Suits(e.System) && !e.hasHiddenField() && !slices.Contains(e.Lengths[:e.axes], 0)
+	outputs := slices.ContainsFunc(e.readings, func(r *reading) bool {
+		return slices.ContainsFunc(r.Values[e.fields:], func(v float64) bool { return !math.IsNaN(v) })
+	})
+	return plain && !outputs && shoot.Suits(e.System) && !e.hasHiddenField() && !slices.Contains(e.Lengths[:e.axes], 0)
 }
 
 // solveByShooting fits the first state, from the given unknown coefficients.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/coupled/shoot"
 	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/pde"
@@ -73,23 +72,7 @@ const defaultMaxBytes = 256 << 20
 func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 	e := newEvidence(problem)
 	e.MaxBytes = cmp.Or(e.MaxBytes, defaultMaxBytes)
-	box := e.extent(true)
-	if t := e.time; t >= 0 && len(e.conditions) > 0 && !math.IsInf(box.Lo[t], -1) && (math.IsInf(box.Hi[t], 1) || box.Width(t) == 0) {
-		length, err := e.firstLength(ctx, box)
-		if err != nil {
-			return nil, err
-		}
-		box.Hi[t] = box.Lo[t] + length
-	}
-	if e.resumable(box) {
-		box = e.Warm.box
-	} else {
-		e.Warm = nil
-	}
-	if err := e.enclose(ctx, box); err != nil {
-		return nil, err
-	}
-	s, err := e.solveBest(ctx)
+	s, err := e.solveAll(ctx)
 	if s == nil {
 		return nil, err
 	}
@@ -102,91 +85,32 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 	return s, err
 }
 
-const (
-	// tiledLengths is the most lengths across space, on three axes, at which tiles
-	// are affordable enough to be tried before shooting.
-	tiledLengths = 4
-	// On a larger box they would not better a shot whose held-out error is below
-	// soundShot, or below nearMiss times the rival's.
-	soundShot, nearMiss = 1e-3, 1.2
-)
-
-// solveBest solves on tiles, by shooting, or both, and returns the better solution.
-func (e *evidence) solveBest(ctx context.Context) (*Solution, error) {
-	if e.Warm != nil && e.box != e.Warm.box {
-		e.Warm = nil // a coefficient has lost frames
-	}
-	if !e.shootable() {
-		return e.judged(ctx, e.solveWithinMargins)
-	}
-	area, params := 1.0, []float64(nil)
-	for a := range e.axes {
-		if a != e.time {
-			area *= e.box.Width(a) / e.Lengths[a]
+// solveAll chooses the box, and solves in it.
+func (e *evidence) solveAll(ctx context.Context) (*Solution, error) {
+	box := e.extent(true)
+	if e.marches(box) {
+		// A first slab that cannot be continued leaves something free, which later times may fix.
+		if s, err := e.march(ctx, box); err != nil || s.sequel != nil || s.box == box || math.IsInf(box.Hi[e.time], 1) {
+			return s, err
 		}
 	}
-	small := area <= tiledLengths*tiledLengths
-	var tiled *Solution
-	// Shooting needs coefficients that are roughly right, or its steps may be unstable.
-	if small || len(e.unknowns) > 0 {
-		var err error
-		if tiled, err = e.judged(ctx, e.solveTiles); err != nil || small && tiled.Kept > 0.5 {
-			return tiled, err
+	if t := e.time; t >= 0 && len(e.conditions) > 0 && box.Width(t) == 0 {
+		length, err := e.firstLength(ctx, box) // the samples are all of the first instant
+		if err != nil {
+			return nil, err
 		}
-		params = tiled.Values()
+		box.Hi[t] = box.Lo[t] + length
 	}
-	shot, err := e.judged(ctx, func(ctx context.Context) (*Solution, error) { return e.solveByShooting(ctx, params) })
-	if errors.Is(err, shoot.ErrUnsuited) {
-		err = nil
+	if e.resumable(box) {
+		box = e.Warm.box
 	}
-	if err == nil && tiled == nil && (shot == nil || shot.Kept < 0.5 && shot.HeldOut > max(soundShot, nearMiss*shot.RivalHeldOut)) {
-		tiled, err = e.judged(ctx, e.solveTiles)
-	}
-	if tiled == nil || shot != nil && cmp.Or(cmp.Compare(shot.Kept, tiled.Kept), cmp.Compare(tiled.HeldOut, shot.HeldOut)) > 0 {
-		return shot, err
-	}
-	return tiled, err
-}
-
-// solveWithinMargins solves on tiles. The margins may reach past a wall, to where the
-// fields are singular. A few samples are then predicted far worse than the rest, and
-// it tries again without margins.
-func (e *evidence) solveWithinMargins(ctx context.Context) (*Solution, error) {
-	const poor, uneven, gain = 1e-3, 10, 2
-	wide, err := e.solveTiles(ctx)
-	box := e.extent(false).Intersect(e.box)
-	if err != nil || box == e.box || len(e.conditions) > 0 || e.Warm != nil || wide.HeldOut < max(poor, uneven*typicalMiss(wide.checks, wide.columns)) {
-		return wide, err
-	}
-	tight := *e
-	if tight.enclose(ctx, box) != nil {
-		return wide, ctx.Err()
-	}
-	s, err := tight.solveTiles(ctx)
-	if err != nil || gain*s.HeldOut > wide.HeldOut {
-		return wide, ctx.Err()
-	}
-	return s, nil
-}
-
-// judged solves, and masks the solution where the rival does better.
-func (e *evidence) judged(ctx context.Context, solve func(context.Context) (*Solution, error)) (*Solution, error) {
-	s, err := solve(ctx)
-	if s == nil {
+	if err := e.enclose(ctx, box); err != nil {
 		return nil, err
 	}
-	if s.Kept = 1; e.Rival == nil {
-		return s, err
+	if !e.resumable(box) || e.box != e.Warm.box {
+		e.Warm = nil
 	}
-	verdict := e.judge(ctx, s, false)
-	if ctx.Err() != nil {
-		// Nothing is kept unjudged, and the fewest duels take a moment.
-		err, verdict = ctx.Err(), e.judge(context.WithoutCancel(ctx), s, true)
-	}
-	if verdict != nil {
-		return nil, verdict
-	}
-	return s, err
+	return e.solveBest(ctx)
 }
 
 // tick counts a round, and tells Progress how many of the most there can be are done.

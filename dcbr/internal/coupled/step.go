@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/solver"
 )
 
@@ -39,7 +40,7 @@ type gaussNewton struct {
 	trialParams  []float64
 
 	predicted, reached float64 // merits of the last step
-	settled            bool
+	stepped, settled   bool
 }
 
 // descend takes up to the given number of steps. Stopping early is no failure:
@@ -47,7 +48,7 @@ type gaussNewton struct {
 func (s *solve) descend(ctx context.Context, trust float64, steps int) error {
 	g := &gaussNewton{solve: s, trust: trust}
 	_, err := solver.Iterate(ctx, g, solver.OuterOptions{MaxIterations: steps, MeritTolerance: slightGain})
-	if errors.Is(err, solver.ErrNotConverged) && g.predicted > 0 {
+	if errors.Is(err, solver.ErrNotConverged) && g.stepped && !errors.Is(err, pde.ErrPanic) {
 		return nil
 	}
 	return err
@@ -77,6 +78,7 @@ func (g *gaussNewton) Step(ctx context.Context) (solver.Step, error) {
 	if g.predicted, err = g.posterior.Mean(g.step, g.centre); err != nil {
 		return solver.Step{}, err
 	}
+	g.stepped = true
 	step := solver.Step{Merit: g.merit(func(p *patch) []float64 { return p.series }), Predicted: g.predicted}
 	if !g.linear {
 		step.Size = math.Inf(1) // the merit decides

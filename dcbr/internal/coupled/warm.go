@@ -8,20 +8,21 @@ import (
 
 // A memory is what a patch had learned when its tile was made. It is the tile's Note.
 type memory struct {
-	series, prior []float64
-	level         float64
+	series, variance, prior []float64
+	residual, level         float64
 }
 
 func (p *patch) remember() *memory {
-	return &memory{slices.Clone(p.series), slices.Clone(p.prior), p.level}
+	return &memory{slices.Clone(p.series), slices.Clone(p.variance), slices.Clone(p.prior), p.residual, p.level}
 }
 
 // resumable reports whether the warm solution's mesh can serve again: it was solved
-// on tiles, from much the same number of samples, in a box that still fits.
+// on tiles, from much the same number of samples, in a box that still fits. What the samples
+// leave free of a hidden field shows only on a coarse mesh, so that starts afresh.
 func (e *evidence) resumable(box tile.Box) bool {
 	const slack, growth = 2 * greatestMargin, 2
 	w := e.Warm
-	if w == nil || w.cells == (tile.Point{}) || w.samples*growth < e.Samples.Len() {
+	if w == nil || w.cells == (tile.Point{}) || w.samples*growth < e.Samples.Len() || w.samples > 0 && slices.ContainsFunc(w.columns[:e.fields], hidden) {
 		return false
 	}
 	tight, loose := e.extent(false).Intersect(box), box.Widen(slack)
@@ -48,7 +49,8 @@ func (s *solve) recall(c *cell, n *tile.Node) {
 	}
 	for k, p := range c.patches {
 		if m, ok := n.Tiles[k].Note.(*memory); ok {
-			p.series, p.prior, p.level = slices.Clone(m.series), slices.Clone(m.prior), m.level
+			p.series, p.variance, p.prior = slices.Clone(m.series), slices.Clone(m.variance), slices.Clone(m.prior)
+			p.residual, p.level = m.residual, m.level
 		}
 	}
 }

@@ -145,61 +145,6 @@ func (f *fit) rowsBefore(step int) int {
 	return n
 }
 
-// carry runs from the solution with bundles in tow. At the start and after each
-// step it visits each bundle, with the first stage of its next step set.
-func (f *fit) carry(ctx context.Context, bundles []bundle, steps int, visit func(step, bundle int)) (*trajectory, error) {
-	return f.runFrom(ctx, f.solution, steps, func(step int, stages []slopes) {
-		for k, s := range stages {
-			f.linearise(&f.operators[k], s, f.paramScales)
-		}
-		for k := range bundles {
-			f.widen(&bundles[k])
-			f.stage(1, &bundles[k])
-			if visit(step, k); step < steps {
-				f.finishStep(&bundles[k])
-			}
-		}
-	})
-}
-
-// wholeBundle returns zero perturbations that may reach the whole grid.
-func (f *fit) wholeBundle(columns int) bundle {
-	return bundle{
-		Matrix: kernel.NewMatrix(f.size(), columns), hi: [2]int{f.lines[0].nodes, f.lines[1].nodes},
-		params: kernel.NewMatrix(len(f.Params), columns),
-	}
-}
-
-// differentiate sets the misfits and their Jacobian, not yet weighted.
-func (f *fit) differentiate(ctx context.Context) error {
-	f.bundles = slices.Grow(f.bundles[:0], len(f.batches)+1)[:len(f.batches)]
-	var columns []int
-	for k := range f.batches {
-		f.fill(&f.grid, &f.bundles[k], &f.batches[k])
-		columns = append(columns, f.batches[k].first)
-	}
-	if len(f.Params) > 0 {
-		b := f.wholeBundle(len(f.Params))
-		for k := range f.Params {
-			b.params.Row(k)[k] = 1
-		}
-		f.bundles, columns = append(f.bundles, b), append(columns, f.bumps)
-	}
-	f.jacobian.Resize(len(f.all), f.controls())
-	f.jacobian.Rows = len(f.rows)
-	f.jacobian.Zero()
-	t, err := f.carry(ctx, f.bundles, f.window, func(step, k int) {
-		for i := f.rowsBefore(step - 1); i < len(f.rows) && f.rows[i].step <= step; i++ {
-			r := &f.rows[i]
-			f.observe(f.jacobian.Row(i)[columns[k]:], &f.bundles[k], &r.probe, step-r.step, r.Field)
-		}
-	})
-	if err == nil {
-		f.misfits = f.misfitsOf(t)
-	}
-	return err
-}
-
 // typicalMisfits returns the root mean square of some misfits, field by field.
 func (f *fit) typicalMisfits(misfits []float64) []float64 {
 	sizes, counts := make([]float64, f.fields), make([]float64, f.fields)
@@ -211,26 +156,6 @@ func (f *fit) typicalMisfits(misfits []float64) []float64 {
 		sizes[field] = math.Sqrt(sizes[field] / max(count, 1))
 	}
 	return sizes
-}
-
-// weigh weights the rows and the Jacobian, and forms the Gram matrix.
-func (f *fit) weigh() {
-	typical := f.typicalMisfits(f.misfits)
-	for i := range f.rows {
-		r := &f.rows[i]
-		r.weight = 1 / max(cmp.Or(r.Std/f.scales[r.Field].Scale, f.noise[r.Field]), annealing*typical[r.Field], gridError)
-		floats.Scale(r.weight, f.jacobian.Row(i))
-	}
-	f.trust = 1
-	f.gram.Resize(f.weights(), f.weights())
-	f.gram.Zero()
-	f.addGram(1, f.jacobian)
-}
-
-// addGram adds a multiple of the square of some rows of the Jacobian.
-func (f *fit) addGram(factor float64, rows kernel.Matrix) {
-	kernel.RankUpdate(f.gram.View(0, 0, f.controls(), f.controls()), factor, rows)
-	f.liftGram(f.gram)
 }
 
 // newtonStep returns the step that the last factor gives from the present misfits.
@@ -279,46 +204,4 @@ func (f *fit) round(ctx context.Context) (left float64, err error) {
 		return 0, err
 	}
 	return floats.Norm(f.misfits, 2) / before, cmp.Or(ctx.Err(), f.Progress())
-}
-
-// A chord takes Gauss-Newton steps with one Jacobian.
-type chord struct {
-	*fit
-	ctx                       context.Context
-	step, trial, trialMisfits []float64
-}
-
-// Step implements [solver.Stepper].
-func (c *chord) Step(context.Context) (solver.Step, error) {
-	c.step = c.newtonStep()
-	ahead := floats.AddTo(make([]float64, len(c.step)), c.solution, c.step)
-	return solver.Step{Size: math.Inf(1), Merit: c.merit(c.solution, c.misfits), Predicted: c.merit(ahead, c.misfitsAfter(c.step))}, nil
-}
-
-// Merit implements [solver.Stepper].
-func (c *chord) Merit(fraction float64) (float64, error) {
-	// A Jacobian that needs a shorter step has served its time, and a run is dear.
-	const shortest = 1.0 / 16
-	if fraction < shortest {
-		return math.NaN(), nil
-	}
-	c.trial = floats.AddScaledTo(make([]float64, len(c.step)), c.solution, fraction, c.step)
-	t, err := c.runFrom(c.ctx, c.trial, c.window, nil)
-	if err != nil {
-		return 0, err
-	}
-	c.trialMisfits = c.misfitsOf(t)
-	return c.merit(c.trial, c.trialMisfits), nil
-}
-
-// Accept implements [solver.Stepper].
-func (c *chord) Accept(float64) { c.solution, c.misfits = c.trial, c.trialMisfits }
-
-// misfitsAfter returns the misfits that the Jacobian expects after a step.
-func (f *fit) misfitsAfter(step []float64) []float64 {
-	controls, misfits := f.toControls(step), slices.Clone(f.misfits)
-	for i := range misfits {
-		misfits[i] += kernel.Dot(controls, f.jacobian.Row(i)) / f.rows[i].weight
-	}
-	return misfits
 }

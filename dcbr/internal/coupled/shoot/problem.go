@@ -47,7 +47,7 @@ type Datum struct {
 func Suits(sys *pde.System) bool { return rulesOf(sys) != nil }
 
 const (
-	// fullBytes is the memory that the largest problem takes: fullBlocks of the grid
+	// fullBytes is the memory that a problem of the usual size takes: fullBlocks of the grid
 	// inside the box, for all fields together, and fullData data.
 	fullBytes, fullBlocks, fullData = 256 << 20, 49, 6144
 	// leastBlocks is the coarsest line that is worth a fit.
@@ -59,9 +59,12 @@ const (
 	leastSteps, mostSteps = 40, 80
 )
 
-// share returns the share of the largest problem's size that the memory allows.
-// The matrices grow with its square.
-func (p *Problem) share() float64 { return math.Sqrt(min(float64(p.MaxBytes)/fullBytes, 1)) }
+// share returns the size that the memory allows, relative to the usual one. The
+// matrices grow with its square, and the time with its cube.
+func (p *Problem) share() float64 {
+	const largest = 3
+	return min(math.Sqrt(float64(p.MaxBytes)/fullBytes), largest)
+}
 
 // newFlow lays out the finest grid that the memory and the stiffness allow, with
 // the same number of nodes in a length along both lines.

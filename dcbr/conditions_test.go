@@ -1,0 +1,200 @@
+package dcbr_test
+
+import (
+	"errors"
+	"math"
+	"testing"
+
+	"github.com/dcbr-go/dcbr/dcbr"
+	"github.com/dcbr-go/dcbr/pde"
+)
+
+// posed returns a scene with no samples, whose domain is its box.
+func posed(axes, equation string, box pde.Box, u func(x []float64) float64, conditions ...pde.Condition) scene {
+	return scene{vars: overAxes(axes), equations: []string{equation}, box: box, domain: box, conditions: conditions, truth: oneField(u)}
+}
+
+// endless returns a posed scene with no end to its time, which is the last axis.
+func (s scene) endless() scene {
+	hi := append([]float64(nil), s.box.Hi...)
+	hi[len(hi)-1] = math.Inf(1)
+	s.domain = pde.Box{Lo: s.box.Lo, Hi: hi}
+	return s
+}
+
+func onWalls(text string) pde.Condition { return pde.On(pde.Walls(), text) }
+func atStart(text string) pde.Condition { return pde.On(pde.Initial(), text) }
+
+// coleHopf is the solution of Burgers' equation from −sin πx, by the trapezoidal rule.
+func coleHopf(x []float64) float64 {
+	const viscosity = 0.01 / math.Pi
+	var above, below float64
+	for z := -12.0; z <= 12; z += 0.02 {
+		y := math.Pi * (x[0] - math.Sqrt(4*viscosity*x[1])*z)
+		weight := math.Exp(-z*z - math.Cos(y)/(2*math.Pi*viscosity))
+		above, below = above-math.Sin(y)*weight, below+weight
+	}
+	return above / below
+}
+
+func TestConditionsAloneGiveTheClosedForm(t *testing.T) {
+	const pi = math.Pi
+	line, square := spanning(0, 1), spanning(0, 1, 0, 1)
+	oscillator := posed("t", "u_tt + 0.4*pi*u_t + 4*pi^2*u = 0", spanning(0, 2), func(x []float64) float64 {
+		w := 2 * pi * math.Sqrt(0.99)
+		return math.Exp(-0.2*pi*x[0]) * (math.Cos(w*x[0]) + 0.2*pi/w*math.Sin(w*x[0]))
+	}, atStart("u = 1"), atStart("u_t = 0"))
+	heat := posed("xt", "u_t = u_xx", square, func(x []float64) float64 { return math.Sin(pi*x[0]) * math.Exp(-pi*pi*x[1]) },
+		onWalls("u = 0"), atStart("u = sin(pi*x)"))
+	advection := posed("xt", "u_t + u_x = 0", square, func(x []float64) float64 { return math.Sin(2 * pi * (x[0] - x[1])) },
+		pde.Periodic(0), atStart("u = sin(2*pi*x)"))
+	disc := scene{
+		vars: overAxes("xy"), equations: []string{"lap(u) = -4"}, box: spanning(-1, 1, -1, 1),
+		domain: pde.Ball{Center: []float64{0, 0}, Radius: 1}, conditions: []pde.Condition{onWalls("u = 0")},
+		truth: func(x []float64) []float64 {
+			if u := 1 - x[0]*x[0] - x[1]*x[1]; u > 0 {
+				return []float64{u}
+			}
+			return nil
+		},
+	}
+	plate, hole := spanning(-0.5, 0.5, -0.5, 0.5), pde.Ball{Center: []float64{0.2, 0.1}, Radius: 0.1}
+	pierced := scene{
+		vars: overAxes("xy"), equations: []string{"lap(u) = 0"}, box: plate, domain: pde.Without(plate, hole),
+		conditions: []pde.Condition{pde.On(plate.Surface(), "u = log(100*((x-0.2)^2 + (y-0.1)^2))/2"), pde.On(hole.Surface(), "u = 0")},
+		truth: func(x []float64) []float64 {
+			if u := math.Log(10 * math.Hypot(x[0]-0.2, x[1]-0.1)); u > 0 {
+				return []float64{u}
+			}
+			return nil
+		},
+	}
+	for _, c := range []struct {
+		name string
+		scene
+		bound float64
+		long  bool
+	}{
+		{"sine", posed("x", "u_xx = -pi^2*sin(pi*x)", line, func(x []float64) float64 { return math.Sin(pi * x[0]) }, onWalls("u = 0")), 1e-10, false},
+		{"oscillator", oscillator, 1e-9, false},
+		{"endless oscillator", oscillator.endless(), 1e-9, false},
+		{"insulated end", posed("x", "u_xx = -2", line, func(x []float64) float64 { return x[0] * (2 - x[0]) },
+			pde.On(line.Lower(0), "u = 0"), pde.On(line.Upper(0), "u_x = 0")), 1e-8, false},
+		{"outward normal", posed("x", "u_xx = 0", line, func(x []float64) float64 { return 2 - 2*x[0] },
+			pde.On(line.Lower(0), "u_n = 2"), pde.On(line.Upper(0), "u = 0")), 1e-10, false},
+		{"Robin", posed("x", "u_xx = u", line, func(x []float64) float64 { return math.Exp(x[0]) },
+			pde.On(line.Lower(0), "u_n + 3*u = 2"), pde.On(line.Upper(0), "u_n - u = 0")), 1e-10, false},
+		{"logistic growth", posed("t", "u_t = u*(1 - u)", spanning(0, 20), func(x []float64) float64 { return 1 / (1 + 99*math.Exp(-x[0])) },
+			atStart("u = 0.01")), 1e-9, false},
+		{"pendulum", posed("t", "u_tt = -sin(u)", spanning(0, 6), func(x []float64) float64 { return 2 * math.Asin(math.Tanh(x[0])) },
+			atStart("u = 0"), atStart("u_t = 2")), 1e-9, false},
+		{"heat", heat, 1e-8, false},
+		{"endless heat", heat.endless(), 1e-8, false},
+		{"periodic", advection, 1e-8, false},
+		{"endless periodic", advection.endless(), 1e-8, false},
+		{"disc", disc, 1e-8, false},
+		{"hole", pierced, 1e-7, true},
+		{"wave", posed("xt", "u_tt = 4*u_xx", square, func(x []float64) float64 {
+			return math.Sin(pi*x[0])*math.Cos(2*pi*x[1]) + 0.5*math.Sin(4*pi*x[0])*math.Cos(8*pi*x[1])
+		}, onWalls("u = 0"), atStart("u = sin(pi*x) + 0.5*sin(4*pi*x)"), atStart("u_t = 0")), 1e-6, true},
+		{"shock", posed("xt", "u_t + u*u_x = 0.01/pi*u_xx", spanning(-1, 1, 0, 1), coleHopf, onWalls("u = 0"), atStart("u = -sin(pi*x)")), 1e-6, true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if c.long {
+				skipLongSolve(t)
+			}
+			c.expect(t, c.model(t, dcbr.Options{}), c.bound)
+		})
+	}
+}
+
+func TestConditionsThatDisagreeAtACorner(t *testing.T) {
+	skipLongSolve(t)
+	rod := spanning(0, 1, 0, 1)
+	s := posed("xt", "u_t = u_xx", rod, nil, pde.On(rod.Lower(0), "u = 100"), pde.On(rod.Upper(0), "u = 0"), atStart("u = 0"))
+	expectAt(t, s.model(t, dcbr.Options{}), 26.275627, 1e-5, 0.5, 0.1)
+}
+
+func TestConditionsAroundAReentrantCorner(t *testing.T) {
+	skipLongSolve(t)
+	const rounding = 1e-9
+	u := func(x []float64) float64 {
+		if x[0] > -rounding && x[1] < rounding {
+			return 0
+		}
+		return math.Cbrt(x[0]*x[0]+x[1]*x[1]) * math.Sin(2.0/3*(math.Pi+math.Atan2(-x[1], -x[0])))
+	}
+	s := posed("xy", "lap(u) = 0", spanning(-1, 1, 0, 1), u, pde.Dirichlet(pde.Walls(), "u", u))
+	s.domain = pde.Polygon{Vertices: [][]float64{{0, 0}, {1, 0}, {1, 1}, {-1, 1}, {-1, -1}, {0, -1}}}
+	m := s.model(t, dcbr.Options{Tolerance: 2e-3})
+	if relative, covered := s.score(t, m); relative > 2e-3 || covered < 0.7 {
+		t.Errorf("error %.2g, %.2f within two Std", relative, covered)
+	}
+	expectAt(t, m, 0, 1e-3, 0.65, 1e-4)
+}
+
+func TestUnderdeterminedConditionsAreOutOfReach(t *testing.T) {
+	square := spanning(0, 1, 0, 1)
+	for name, s := range map[string]scene{
+		"none":             posed("xy", "lap(u) = 0", square, nil),
+		"only slopes":      posed("xy", "lap(u) = 0", square, nil, onWalls("u_n = n_x")),
+		"only one side":    posed("xy", "lap(u) = 0", square, nil, pde.On(square.Lower(0), "u = sin(y)")),
+		"no initial value": posed("xt", "u_t = 0.01*u_xx", square, nil, onWalls("u = 1")),
+		"nor an end":       posed("xt", "u_tt = 100*u_xx", square, nil, onWalls("u = 0")).endless(),
+		"no initial rate":  posed("xt", "u_tt = u_xx", square, nil, onWalls("u = 0"), atStart("u = sin(pi*x)")),
+	} {
+		if p, err := s.model(t, dcbr.Options{}).Predict([]float64{0.5, 0.4}); !errors.Is(err, dcbr.ErrOutOfReach) || !math.IsNaN(p.Values[0]) {
+			t.Errorf("%s: got %v ± %v, %v", name, p.Values, p.Std, err)
+		}
+	}
+}
+
+func TestConditionsOnSlopesGiveTheGradient(t *testing.T) {
+	s := posed("xy", "lap(u) = 0", spanning(0, 1, 0, 1), nil, onWalls("u_n = 3*n_x"))
+	p, _ := s.model(t, dcbr.Options{}).Predict([]float64{0.3, 0.6})
+	if slope, err := p.Derivative("u", "x"); err != nil || math.Abs(slope-3) > 1e-6 {
+		t.Errorf("got u_x = %v, %v, want 3", slope, err)
+	}
+}
+
+func TestConditionsMarchUpToAHorizon(t *testing.T) {
+	m := posed("t", "u_tt = -u", spanning(0, 1), nil, atStart("u = 1"), atStart("u_t = 0")).endless().model(t, dcbr.Options{})
+	expectAt(t, m, math.Cos(300), 1e-8, 300)
+	if _, err := m.Predict([]float64{1e12}); !errors.Is(err, dcbr.ErrLimit) || !errors.Is(err, dcbr.ErrOutOfReach) {
+		t.Errorf("far ahead: got %v", err)
+	}
+}
+
+func TestConditionsFollowFramesAsTheyArrive(t *testing.T) {
+	s := posed("xt", "u_t = u_xx + q", spanning(0, 1, 0, 1), nil, onWalls("u_n = 0"), atStart("u = 0")).endless()
+	frame := func(time float64) pde.Frame { return pde.Frame{Time: time, Values: []float64{2 * time}} }
+	source, err := pde.Gridded(s.vars, pde.Grid{Lo: []float64{0}, Hi: []float64{1}, Count: []int{1}}, frame(0), frame(0.7))
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.vars.Funcs = map[string]func([]float64) float64{"q": source.At}
+	m := s.model(t, dcbr.Options{})
+	expectAt(t, m, 0.49, 1e-7, 0.5, 0.7)
+	if _, err := m.Predict([]float64{0.5, 1.5}); !errors.Is(err, dcbr.ErrOutOfReach) {
+		t.Errorf("past the last frame: got %v", err)
+	}
+	if err := source.Append(frame(2)); err != nil {
+		t.Fatal(err)
+	}
+	expectAt(t, m, 2.25, 1e-7, 0.5, 1.5)
+}
+
+func TestConditionsKeepTheirAccuracyWhenAFewSamplesArrive(t *testing.T) {
+	s := coolingScene("0.1")
+	s.domain, s.conditions = s.box, []pde.Condition{onWalls("u = 0"), atStart("u = sin(pi*x)")}
+	m := s.model(t, dcbr.Options{})
+	s.expect(t, m, 1e-8)
+	samples := s.scatter(4, 0.01, 1)
+	for i := range samples {
+		samples[i].Std = []float64{0.001}
+	}
+	if err := m.Add(samples...); err != nil {
+		t.Fatal(err)
+	}
+	s.expect(t, m, 1e-3)
+}

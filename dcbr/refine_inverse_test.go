@@ -1,0 +1,135 @@
+package dcbr_test
+
+import (
+	"errors"
+	"math"
+	"testing"
+
+	"github.com/dcbr-go/dcbr/dcbr"
+	"github.com/dcbr-go/dcbr/pde"
+)
+
+func expectParam(t *testing.T, got dcbr.Param, want, relative float64) {
+	t.Helper()
+	if miss := math.Abs(got.Value - want); miss > relative*want || miss > 4*got.Std+1e-9*want || got.Std > relative*want {
+		t.Errorf("got %+v, want %v to %g", got, want, relative)
+	}
+}
+
+func TestRefineEstimatesAViscosity(t *testing.T) {
+	skipLongSolve(t)
+	for _, c := range []struct{ guess, noise, relative float64 }{{0.001, 0, 1e-4}, {10, 0, 1e-4}, {10, 0.01, 0.02}} {
+		s := frontScene("nu")
+		s.vars.Unknown = map[string]float64{"nu": c.guess}
+		m := s.model(t, dcbr.Options{Tolerance: 1e-6}, s.scatter(300, c.noise, 1)...)
+		expectParam(t, refined(t, m).Params["nu"], 0.05, c.relative)
+	}
+}
+
+func TestUnknownsChangeOnlyOnRefine(t *testing.T) {
+	s := coolingScene("k")
+	s.vars.Unknown = map[string]float64{"k": 0}
+	m := s.model(t, dcbr.Options{}, s.scatter(60, 1e-3, 1)...)
+	if params := m.Params(); len(params) > 0 {
+		t.Errorf("before any prediction: got %v", params)
+	}
+	expectAt(t, m, 0.610498, 2e-3, 0.5, 0.5)
+	first := m.Params()["k"]
+	expectParam(t, first, 0.1, 0.01)
+	if err := m.Add(s.scatter(200, 1e-3, 2)...); err != nil {
+		t.Fatal(err)
+	}
+	expectAt(t, m, 0.610498, 2e-3, 0.5, 0.5)
+	if now := m.Params()["k"]; now != first {
+		t.Errorf("Add changed %+v to %+v", first, now)
+	}
+	if second := refined(t, m).Params["k"]; second != m.Params()["k"] || second.Std >= first.Std {
+		t.Errorf("more samples took %+v to %+v", first, second)
+	}
+}
+
+func TestUndeterminedUnknownsGetALargeStd(t *testing.T) {
+	linear, product := coolingScene("a"), coolingScene("a*b")
+	linear.truth = oneField(func(x []float64) float64 { return 1 + 2*x[0] })
+	linear.vars.Unknown, product.vars.Unknown = map[string]float64{"a": 0.3}, map[string]float64{"a": 0.3, "b": 2}
+	for _, s := range []scene{linear, product} {
+		for _, noise := range []float64{0, 1e-3} {
+			m := s.model(t, dcbr.Options{}, s.scatter(80, noise, 1)...)
+			if a := refined(t, m).Params["a"]; a.Std < math.Abs(a.Value)/2 {
+				t.Errorf("%s, noise %v: got %+v", s.equations, noise, a)
+			}
+			s.expect(t, m, 1e-6+2*noise)
+		}
+	}
+}
+
+func TestFluxReadingsDetermineAConductivity(t *testing.T) {
+	s := scene{
+		vars: overAxes("xy"), equations: []string{"k*lap(u) = 0"}, box: spanning(0, 1, 0, 1),
+		truth: func(x []float64) []float64 {
+			u := math.Exp(x[0]) * math.Cos(x[1])
+			return []float64{u, -2.5 * u}
+		},
+	}
+	s.vars.Unknown, s.vars.Outputs = map[string]float64{"k": 1}, []pde.Output{{Name: "flux", Expr: "-u_x*k"}}
+	samples := s.scatter(60, 1e-3, 1)
+	for i, sample := range samples {
+		sample.Values[min(i%4, 1)] = math.NaN() // a quarter read the flux
+	}
+	m := s.model(t, dcbr.Options{}, samples...)
+	s.expect(t, m, 5e-3)
+	expectParam(t, m.Params()["k"], 2.5, 0.01)
+}
+
+func TestPressureComesFromVelocities(t *testing.T) {
+	skipLongSolve(t)
+	// Kovasznay's flow, at a Reynolds number of 20.
+	rate := 10 - math.Sqrt(100+4*math.Pi*math.Pi)
+	s := scene{
+		vars: pde.Vars{Axes: []string{"x", "y"}, Fields: []string{"u", "v", "p"}}, box: spanning(0, 1, 0, 0.5),
+		equations: []string{"u*u_x + v*u_y + p_x = lap(u)/20", "u*v_x + v*v_y + p_y = lap(v)/20", "u_x + v_y = 0"},
+		truth: func(x []float64) []float64 {
+			decay, angle := math.Exp(rate*x[0]), 2*math.Pi*x[1]
+			return []float64{1 - decay*math.Cos(angle), rate / (2 * math.Pi) * decay * math.Sin(angle), (1 - decay*decay) / 2}
+		},
+	}
+	samples, x := s.scatter(80, 0, 1), []float64{0.4, 0.2}
+	for _, sample := range samples[1:] {
+		sample.Values[2] = math.NaN()
+	}
+	m := s.model(t, dcbr.Options{Tolerance: 1e-5}, samples[1:]...)
+	refined(t, m)
+	p, err := m.Predict(x)
+	if !errors.Is(err, dcbr.ErrOutOfReach) || !math.IsNaN(p.Values[2]) || math.Abs(p.Values[0]-s.truth(x)[0]) > 1e-6 {
+		t.Errorf("with no pressure: got %v, %v", p.Values, err)
+	}
+	if slope, err := p.Derivative("p", "x"); err != nil || math.Abs(slope+rate*math.Exp(2*rate*x[0])) > 1e-5 {
+		t.Errorf("with no pressure: got p_x = %v, %v", slope, err)
+	}
+	if err := m.Add(samples[0]); err != nil {
+		t.Fatal(err)
+	}
+	refined(t, m)
+	s.expect(t, m, 1e-5)
+}
+
+func TestRefineShootsAcrossTwoSpaceAxes(t *testing.T) {
+	skipLongSolve(t)
+	s := scene{
+		vars: overAxes("xyt"), equations: []string{"u_t + 0.2*u_x = 0.03*lap(u) + 0.2*u"}, box: spanning(0, 6, 0, 6, 0, 2),
+		truth: oneField(func(x []float64) (u float64) {
+			variance := 0.25 + 0.06*x[2]
+			for _, centre := range [][2]float64{{1.5, 2}, {4, 2.5}, {2.8, 4.4}} {
+				u += math.Exp(0.2*x[2]-(math.Pow(x[0]-0.2*x[2]-centre[0], 2)+math.Pow(x[1]-centre[1], 2))/(2*variance)) / variance
+			}
+			return u
+		}),
+	}
+	m := s.model(t, dcbr.Options{RefineBytes: 64 << 20}, s.lattice(8, 8, 21)...)
+	if report := refined(t, m); report.Kept < 0.9 {
+		t.Errorf("got %+v", report)
+	}
+	s.expect(t, m, 1e-3)
+	s.box = spanning(0, 6, 0, 6, 2, 2.8)
+	s.expect(t, m, 1e-3)
+}
