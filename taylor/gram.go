@@ -44,10 +44,10 @@ type Gram struct {
 type pairing struct {
 	row, column *Operator
 	axes        int
+	accumulate bool
 }
 
-func (g *Gram) formula(row, column *Operator, axes int) *formula {
-	key := pairing{row, column, axes}
+func (g *Gram) formula(key pairing) *formula {
 	f := g.formulas[key]
 	if f == nil {
 		if g.formulas == nil {
@@ -62,12 +62,11 @@ func (g *Gram) formula(row, column *Operator, axes int) *formula {
 // Block sets dst[i][j] to the inner product of row i of a and row j of b. If a
 // and b are the same, only the upper triangle is sure to be set.
 func (g *Gram) Block(dst Matrix, a, b *Rows) {
-	f := g.formula(a.Operator, b.Operator, len(a.Points))
+	f := g.formula(pairing{a.Operator, b.Operator, len(a.Points), false})
 	if f.orthogonal {
 		dst.Zero()
 		return
 	}
-	f.Set(f.keep, 0)
 	for j := 0; j < b.Len(); j += kernel.Lanes {
 		n, rows := f.loadColumns(b, j), a.Len()
 		if a == b {
@@ -84,17 +83,20 @@ func (g *Gram) Block(dst Matrix, a, b *Rows) {
 // of row i of a and row j of b: the rows of b, applied to the series that the
 // multipliers stand for.
 func (g *Gram) Apply(out []float64, a *Rows, multipliers []float64, b *Rows) {
-	f := g.formula(a.Operator, b.Operator, len(a.Points))
+	f := g.formula(pairing{a.Operator, b.Operator, len(a.Points), true})
 	if f.orthogonal {
 		return
 	}
-	f.Set(f.keep, 1)
 	for j := 0; j < b.Len(); j += kernel.Lanes {
 		n := f.loadColumns(b, j)
 		for i, m := range multipliers[:a.Len()] {
 			f.run(a, i, m)
 		}
-		kernel.Axpy(1, f.Lanes(f.out)[:n], out[j:])
+		for t, total := range f.totals {
+			for k, v := range f.Lanes(total)[:n] {
+				out[j+k] += v * b.Weights[t][j+k]
+			}
+		}
 	}
 }
 
@@ -102,7 +104,7 @@ func (g *Gram) Apply(out []float64, a *Rows, multipliers []float64, b *Rows) {
 // points, and slopes[a] to its derivative by the logarithm of the length of axis
 // a. Slopes may be empty.
 func (g *Gram) Values(k Matrix, slopes []Matrix, points [][]float64) {
-	f, rows := g.formula(nil, nil, len(points)), &Rows{Points: points}
+	f, rows := g.formula(pairing{axes: len(points)}), &Rows{Points: points}
 	for j := 0; j < rows.Len(); j += kernel.Lanes {
 		n := f.loadColumns(rows, j)
 		for i := range rows.Len() {

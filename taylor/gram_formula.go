@@ -7,7 +7,7 @@ import (
 )
 
 // The kernel is a constant plus three Gaussians, exp(−rate·|z|²/2) and those of
-// three and nine times that rate, so that one exponential serves them all. The
+// three and nine times that rate, which [kernel.Program.Decay] gives from one exponential. The
 // mixture follows a front better than a single width, and better than a rational kernel.
 const constant, rate = 1.0, 1.0 / 3
 
@@ -47,11 +47,14 @@ type formula struct {
 	out                        kernel.Register
 	slopes                     []kernel.Register
 
-	keep kernel.Scalar // how much of out a run keeps
+	// A formula that accumulates leaves the columns' weights for later: it adds to
+	// totals, one a term of the column, and has no out.
+	totals []kernel.Register
 
 	// The rest serves only to write the program.
 	one          kernel.Register
-	z, gaussians []kernel.Register
+	z []kernel.Register
+	gaussians [len(gaussianWeights)]kernel.Register
 	known        map[derivative]kernel.Register
 }
 
@@ -63,20 +66,16 @@ type derivative struct {
 // newFormula takes nil operators to mean plain values, with their slopes.
 func newFormula(p pairing) *formula {
 	f := &formula{known: map[derivative]kernel.Register{}}
-	f.one, f.keep = f.NewRegister(1), f.NewScalar(0)
+	f.one = f.NewRegister(1)
 	var squares []kernel.Product
 	for a := range p.axes {
 		f.rowPoint, f.columnPoint = append(f.rowPoint, f.NewScalar(0)), append(f.columnPoint, f.NewRegister(0))
 		f.z = append(f.z, f.sum(nil, f.times(1, f.columnPoint[a]), kernel.Multiple{K: f.rowPoint[a], C: f.one}))
 		squares = append(squares, kernel.Product{A: f.z[a], B: f.z[a]})
 	}
-	g := f.NewRegister(0)
-	f.Exp(g, f.times(-rate/2, f.sum(squares)))
-	for f.gaussians = append(f.gaussians, g); len(f.gaussians) < len(gaussianWeights); f.gaussians = append(f.gaussians, g) {
-		g = f.product(g, f.product(g, g))
-	}
+	f.gaussians = f.Decay(squares)
 	if p.row != nil {
-		f.contract(p.row, p.column)
+		f.contract(p)
 		return f
 	}
 	f.out = f.derivative(0, Index{})
@@ -134,26 +133,34 @@ func (f *formula) derivative(n int, m Index) kernel.Register {
 }
 
 // contract sums the derivatives over the terms of both operators.
-func (f *formula) contract(row, column *Operator) {
-	for _, t := range row.Terms {
+func (f *formula) contract(p pairing) {
+	for _, t := range p.row.Terms {
 		f.rowWeights, f.rowSigns = append(f.rowWeights, f.NewScalar(0)), append(f.rowSigns, sign(t.Order))
 	}
+	f.orthogonal = true
 	var outer []kernel.Product
-	for _, q := range column.Terms {
-		weight := f.NewRegister(0)
-		f.columnWeights = append(f.columnWeights, weight)
+	for _, q := range p.column.Terms {
 		var inner []kernel.Multiple
-		for i, p := range row.Terms {
-			if p.Field == q.Field {
-				inner = append(inner, kernel.Multiple{K: f.rowWeights[i], C: f.derivative(0, p.Order.Plus(q.Order))})
+		for i, t := range p.row.Terms {
+			if t.Field == q.Field {
+				inner = append(inner, kernel.Multiple{K: f.rowWeights[i], C: f.derivative(0, t.Order.Plus(q.Order))})
 			}
 		}
-		if inner != nil {
+		f.orthogonal = f.orthogonal && inner == nil
+		if p.accumulate {
+			total := f.NewRegister(0)
+			f.totals = append(f.totals, total)
+			f.Sum(total, nil, append(inner, f.times(1, total)))
+			continue
+		}
+		weight := f.NewRegister(0)
+		if f.columnWeights = append(f.columnWeights, weight); inner != nil {
 			outer = append(outer, kernel.Product{A: weight, B: f.sum(nil, inner...)})
 		}
 	}
-	f.out, f.orthogonal = f.NewRegister(0), outer == nil
-	f.Sum(f.out, outer, []kernel.Multiple{{K: f.keep, C: f.out}})
+	if !p.accumulate {
+		f.out = f.sum(outer)
+	}
 }
 
 // loadColumns takes rows of b from j on, and returns how many.
@@ -164,7 +171,9 @@ func (f *formula) loadColumns(b *Rows, j int) int {
 	for t, r := range f.columnWeights {
 		copy(f.Lanes(r), b.Weights[t][j:])
 	}
-	clear(f.Lanes(f.out))
+	for _, r := range f.totals {
+		clear(f.Lanes(r))
+	}
 	return min(kernel.Lanes, b.Len()-j)
 }
 

@@ -133,17 +133,22 @@ func TestCholeskyAndSolves(t *testing.T) {
 func TestProgram(t *testing.T) {
 	onEveryInstructionSet(t, func(t *testing.T) {
 		var p Program
-		x, y, z := p.NewRegister(0), p.NewRegister(0), p.NewRegister(0)
+		x, y := p.NewRegister(0), p.NewRegister(0)
 		p.Sum(y, []Product{{x, x}}, []Multiple{{p.NewScalar(1), x}, {p.NewScalar(2), x}})
-		p.Exp(z, Multiple{p.NewScalar(-0.5), y})
+		powers := p.Decay([]Product{{x, x}, {x, y}})
 		for i := range Lanes {
-			p.Lanes(x)[i] = 0.14 * float64(i)
+			p.Lanes(x)[i] = 0.08 * float64(i)
 		}
 		p.Run()
 		for i, v := range p.Lanes(x) {
-			sum := p.Lanes(y)[i]
-			if !(math.Abs(sum-v*(v+3)) < 1e-13 && math.Abs(p.Lanes(z)[i]/math.Exp(-sum/2)-1) < 1e-15) {
-				t.Errorf("lane %d holds %g and %g", i, sum, p.Lanes(z)[i])
+			if sum := p.Lanes(y)[i]; !(math.Abs(sum-v*(v+3)) < 1e-13) {
+				t.Errorf("lane %d has the sum %g", i, sum)
+			}
+			for k, r := range powers {
+				exponent := math.Pow(3, float64(k)) * v * v * (v + 4) / 6
+				if got := p.Lanes(r)[i]; !(math.Abs(got/math.Exp(-exponent)-1) < 1e-15*(3+exponent)) {
+					t.Errorf("lane %d has %g as power %d", i, got, k)
+				}
 			}
 		}
 	})

@@ -65,9 +65,15 @@ func runPortable(code []int32, registers, scalars []float64) {
 			floats.AddScaled(sum[:], scalars[code[0]], at(code[1])[:])
 			code = code[2:]
 		}
-		for i := 0; i < Lanes && header[wordExp] != 0; i++ {
-			sum[i] = math.Exp(max(sum[i], -60))
+		if header[wordDecay] == 0 {
+			*at(header[wordTo]) = sum
+			continue
 		}
-		*at(header[wordTo]) = sum
+		for i, s := range sum {
+			g := math.Exp(max(-s/6, -60))
+			for k := range int32(decays) {
+				at(header[wordTo] + k*Lanes)[i], g = g, g*g*g
+			}
+		}
 	}
 }

@@ -5,6 +5,9 @@ package kernel
 // first-level cache.
 const Lanes = 64
 
+// decays is how many results [Program.Decay] has.
+const decays = 3
+
 // A Register names a vector of [Lanes] entries in a [Program].
 type Register int32
 
@@ -26,7 +29,7 @@ const (
 	wordTo = iota
 	wordProducts
 	wordMultiples
-	wordExp
+	wordDecay
 	headerWords
 )
 
@@ -75,12 +78,17 @@ func (p *Program) Sum(to Register, products []Product, multiples []Multiple) {
 	}
 }
 
-// Exp appends a step that sets a register to the exponential of a multiple, which
-// must not be positive. A result below e⁻⁶⁰ may be given as that.
-func (p *Program) Exp(to Register, of Multiple) {
+// Decay appends a step that takes a sum of products s, which must not be negative,
+// and sets new registers to exp(−s/6), its cube, and the cube of that. A first
+// result below e⁻⁶⁰ may be given as that.
+func (p *Program) Decay(products []Product) (to [decays]Register) {
+	for i := range to {
+		to[i] = p.NewRegister(0)
+	}
 	step := len(p.code)
-	p.Sum(to, nil, []Multiple{of})
-	p.code[step+wordExp] = 1
+	p.Sum(to[0], products, nil)
+	p.code[step+wordDecay] = 1
+	return to
 }
 
 // Run carries out the steps in order.

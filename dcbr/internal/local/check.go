@@ -85,7 +85,7 @@ func (p *patch) surprise(column int, x *tile.Point) float64 {
 	z, data := p.site.scaled(x[:]), p.prior.columns[column].data
 	sum, total := 0.0, math.SmallestNonzeroFloat64
 	for i, score := range p.scores[column] {
-		weight := falloff(distance(z, p.site.scaled(data[i].at[:])) / (near * p.site.core))
+		weight := falloff(distance(z, data[i].z) / (near * p.site.core))
 		sum, total = sum+weight*score, total+weight
 	}
 	return sum / total

@@ -31,7 +31,7 @@ const strained = 100
 
 // firstStretch shortens the prior's lengths, since derivatives see finer features
 // than the values that those were fitted to.
-var firstStretch = 0.85
+const firstStretch = 0.85
 
 // solve finds the solution that best predicts the data when each is left out. It
 // holds the equations tightly, at the prior's lengths, unless that leaves an

@@ -160,7 +160,7 @@ func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
 		}
 		if v.time >= 0 && v.axes > 1 && c.variances[noise].value > 0 && wide && f.noisy && len(sites) > 2 && 2*len(sites) <= len(c.data) {
 			// With few sensors, offsets far above the noise would pass for the field itself.
-			c.variances[offset] = believe(cmp.Or(square(f.Columns[column].Noise), c.variances[noise].value), 2.0, 0, inf)
+			c.variances[offset] = believe(cmp.Or(square(f.Columns[column].Noise), c.variances[noise].value), 2, 0, inf)
 		}
 	})
 	return p
@@ -168,9 +168,12 @@ func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
 
 // newPrior starts from the frame's lengths.
 func (f *Frame) newPrior(v *View, origin tile.Point, doubt float64) *prior {
+	// A tile may hold a far finer feature than most, but a longer length only ever
+	// comes from a quiet spot among its data.
+	const shortest, longest = 32, 1.5
 	p := &prior{axes: v.axes, origin: origin, columns: make([]columnPrior, v.columns)}
 	for a, l := range f.Lengths[:v.axes] {
-		p.lengths[a] = believe(l, doubt, l/32, l*1.5)
+		p.lengths[a] = believe(l, doubt, l/shortest, l*longest)
 	}
 	return p
 }

@@ -11,6 +11,7 @@ import (
 // A datum is one reading of one column, or the mean of some close together.
 type datum struct {
 	at    tile.Point
+	z     tile.Point // the same in the metric of its neighbourhood
 	value float64
 	// The variance of its error is stated, plus share times the column's own noise.
 	stated, share float64
@@ -73,16 +74,16 @@ func (w *worker) gather(v *View, q *request) []datum {
 	if v.samples.Measured(q.column) == 0 {
 		return nil
 	}
-	var (
-		surplus = 2.5 // places to pick from, for each that is kept
+	const (
+		surplus = 2   // places to pick from, for each that is kept
 		corners = 1.8 // samples in a cube, for each in its ball
 		enough  = 0.7 // share of the places
 		// Beyond this many lengths fewer places will do, since far ones mislead.
-		far = 2.0
+		far = 2
 	)
 	places, most := q.count, q.count
 	if !q.average {
-		places = int(surplus * float64(q.count))
+		places = surplus * q.count
 		most = places * 3 / 2
 	}
 	widest := min(q.farthest(v.extent()), q.core+farthestUseful) * 1.001
@@ -162,95 +163,7 @@ func (m *Method) site(r *sample.Reading) uint64 {
 	return uint64(h)
 }
 
-func compareMembers(a, b member) int {
-	if a.at != b.at {
-		return slices.Compare(a.at[:], b.at[:])
-	}
-	return slices.Compare([]float64{a.value, a.stated, float64(a.site)}, []float64{b.value, b.stated, float64(b.site)})
-}
-
-// summarise averages a group's readings around the best placed of its most
-// precise ones, as far out as the field's curvature stays below the noise. For
-// exact data that is only the readings at the very same point.
-func (q *request) summarise(g group) datum {
-	variance := func(m *member) float64 {
-		if m.stated == unstated {
-			return q.noise
-		}
-		return m.stated
-	}
-	best := &g.members[0]
-	for i := range g.members[1:] {
-		m := &g.members[i+1]
-		if dv, dr := variance(m)-variance(best), distance(m.z, g.middle)-distance(best.z, g.middle); dv < 0 ||
-			dv == 0 && (dr < 0 || dr == 0 && compareMembers(*m, *best) < 0) {
-			best = m
-		}
-	}
-	d := datum{at: best.at, site: best.site, extremes: [2]reading{best.reading, best.reading}}
-	centre, precise, base, pooled := best.z, variance(best), best.value, g.members[:0]
-	if len(g.members) > 1 {
-		reach := 1.5 * math.Cbrt(math.Sqrt(precise)/q.spread)
-		pooled = slices.DeleteFunc(g.members, func(m member) bool {
-			return distance(m.z, centre) > reach || precise == 0 && variance(&m) > 0
-		})
-	}
-	if len(pooled) < 2 {
-		d.value, d.stated = base, precise
-		if g.members[0].stated == unstated {
-			d.stated, d.share = 0, 1
-		}
-		return d
-	}
-
-	slices.SortFunc(pooled, compareMembers) // so that rounding does not depend on the order of arrival
-	weights, total := make([]float64, len(pooled)), 0.0
-	for i := range pooled {
-		if weights[i] = 1; precise > 0 {
-			weights[i] = precise / variance(&pooled[i])
-		}
-		total += weights[i]
-	}
-	var mean tile.Point
-	var shift float64
-	for i, m := range pooled {
-		weights[i] /= total
-		shift += weights[i] * (m.value - base)
-		for a := range q.axes {
-			mean[a] += weights[i] * (m.at[a] - d.at[a])
-		}
-		if m.stated == unstated {
-			d.share += square(weights[i])
-		} else {
-			d.stated += square(weights[i]) * m.stated
-		}
-	}
-	d.value = base + shift
-	var scatter [len(mean)]tile.Point
-	for i, m := range pooled {
-		for a := range q.axes {
-			for b := range q.axes {
-				scatter[a][b] += weights[i] * (m.at[a] - d.at[a] - mean[a]) * (m.at[b] - d.at[b] - mean[b])
-			}
-		}
-		if m.value < d.extremes[0].value {
-			d.extremes[0] = m.reading
-		} else if m.value > d.extremes[1].value {
-			d.extremes[1] = m.reading
-		}
-		if precise == 0 { // readings that should agree: what they disagree by is noise
-			d.stated += square(weights[i] * (m.value - d.value))
-		}
-	}
-	if scatter != [len(mean)]tile.Point{} {
-		d.scatter = &scatter
-	}
-	for a := range q.axes {
-		d.at[a] += mean[a]
-	}
-	return d
-}
-
+// nearestFirst places the data in the metric, and sorts them.
 func (m *metric) nearestFirst(data []datum) []datum {
 	type ranked struct {
 		distance float64
@@ -258,7 +171,8 @@ func (m *metric) nearestFirst(data []datum) []datum {
 	}
 	order := make([]ranked, len(data))
 	for i := range data {
-		order[i] = ranked{norm(m.scaled(data[i].at[:])), &data[i]}
+		data[i].z = m.scaled(data[i].at[:])
+		order[i] = ranked{norm(data[i].z), &data[i]}
 	}
 	slices.SortFunc(order, func(a, b ranked) int {
 		switch {

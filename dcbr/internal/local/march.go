@@ -211,13 +211,13 @@ func (p *patch) startingError(column int, x *tile.Point) (std float64) {
 	z, nearest, data := p.site.scaled(x[:]), inf, p.prior.columns[column].data
 	gaps := make([]float64, len(data))
 	for i := range data {
-		y := p.site.scaled(data[i].at[:])
+		y := data[i].z
 		y[p.view.time] = z[p.view.time]
 		gaps[i] = distance(z, y)
 		nearest = min(nearest, gaps[i])
 	}
 	for i, gap := range gaps {
-		if gap <= nearest+0.5*latticeSpacing {
+		if gap <= nearest+latticeSpacing/2 {
 			std = max(std, math.Sqrt(data[i].stated)/roughness)
 		}
 	}

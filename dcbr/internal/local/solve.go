@@ -96,6 +96,7 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 		widest = 3.2 // local lengths that a series of the highest degree can span
 		// A series is cut off well within the tile's error, so that it returns the samples.
 		cutoff, rounding = 0.01, 1e-9
+		noticeable       = 0.05 // share of the error at which a series' tail makes the tile split
 	)
 	v, s := g.view, p.site
 	axis, width := g.widest(s, p.prior.metric().lengths)
@@ -124,7 +125,7 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 	tolerance := make([]float64, v.fields)
 	for f := range tolerance {
 		if tolerance[f] = min(stat.Mean(t.Std[f], nil), 3*floats.Min(t.Std[f])); p.scores[f] != nil {
-			tolerance[f] = min(tolerance[f], 3.0*p.misses[f])
+			tolerance[f] = min(tolerance[f], 3*p.misses[f])
 		}
 		if tolerance[f] *= cutoff; !g.frame.noisy {
 			tolerance[f] = min(tolerance[f], smallMiss*g.frame.Columns[f].Spread)
@@ -133,7 +134,7 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 	}
 	short := false // the series is, even at the highest degree
 	for f, left := range p.expand(t, tolerance) {
-		short = short || left > max(tolerance[f], 0.05*median(t.Std[f]))
+		short = short || left > max(tolerance[f], noticeable*median(t.Std[f]))
 		floats.AddConst(2*left+1e-15*math.Abs(t.Series[f][0]), t.Std[f])
 	}
 	if divisible && (short || g.slab < 0 && p.overlooks(t)) {
@@ -164,7 +165,7 @@ func (p *patch) deservesMore(t *tile.Tile) bool {
 	const affordable = 900 // rows
 	// More rows do not help against noise, an inherited error, or equations that the
 	// data contradict. A search may yet find that the lengths were at fault.
-	contradicted := p.slack > tightSlack && (!p.view.searching || p.worstMiss() > grossMiss)
+	contradicted := p.slack > tightSlack && (!p.view.searching || p.slack >= looseSlack && p.worstMiss() > grossMiss)
 	if p.site.data >= p.view.thorough.data || p.frame.noisy || p.site.resumes() || contradicted || len(p.multipliers) > affordable {
 		return false
 	}

@@ -98,17 +98,19 @@ var plainValue = &taylor.Operator{Terms: []taylor.Term{{}}}
 // it predict worst, with near ones preferred. It is a pivoted Cholesky
 // factorisation of their Gram matrix.
 func (w *worker) pick(q *request, data []datum, radius float64) []datum {
+	// Data compete at a length that suits the ball, and count as near within a part of it.
+	const ballLength, ballNear, coreNear = 0.7, 0.4, 1.5
 	data = q.nearestFirst(data)
 	n, ruler := len(data), q.metric
 	for a := range q.axes {
-		ruler.lengths[a] *= min(1, 0.7*radius)
+		ruler.lengths[a] *= min(1, ballLength*radius)
 	}
 	all := &taylor.Rows{Operator: plainValue, Points: ruler.columns(positions(data)), Weights: [][]float64{slices.Repeat([]float64{1}, n)}}
 	one := &taylor.Rows{Operator: plainValue, Points: make([][]float64, q.axes), Weights: all.Weights}
 	prior := taylor.Covariance(taylor.Index{}, taylor.Index{})
 	variance, preference := slices.Repeat([]float64{prior}, n), make([]float64, n)
 	for i := range data {
-		preference[i] = math.Pow(1+square(norm(q.scaled(data[i].at[:]))/min(0.4*radius, 1.5*q.core)), -q.focus)
+		preference[i] = math.Pow(1+square(norm(data[i].z)/min(ballNear*radius, coreNear*q.core)), -q.focus)
 	}
 	factor := &w.scratch
 	factor.Resize(q.count, n)

@@ -9,13 +9,13 @@ import (
 )
 
 // These mirror program.go in package kernel.
-const programLanes = 64
+const programLanes, decays = 64, 3
 
 const (
 	wordTo = iota
 	wordProducts
 	wordMultiples
-	wordExp
+	wordDecay
 	headerWords
 )
 
@@ -45,7 +45,7 @@ func (s isa) interpret(registers reg.Register, vectors int) {
 
 	step, exponentiate, done := label(), label(), label()
 	Label(step)
-	to, products, multiples, exp := operand(wordTo, registers), word(wordProducts), word(wordMultiples), word(wordExp)
+	to, products, multiples, exp := operand(wordTo, registers), word(wordProducts), word(wordMultiples), word(wordDecay)
 	ADDQ(U8(4*headerWords), code)
 	sums := make([]reg.VecVirtual, vectors)
 	for j := range sums {
@@ -80,16 +80,25 @@ func (s isa) interpret(registers reg.Register, vectors int) {
 	Label(exponentiate)
 	together := s.lanes * s.lanes / 8 // as many as the registers hold
 	for j := 0; j < len(sums); j += together {
-		store(s.exp(sums[j:j+together]), j)
+		g := s.decay(sums[j : j+together])
+		store(g, j)
+		for k := 1; k < decays; k++ {
+			for _, v := range g {
+				square := s.vector()
+				VMULPD(v, v, square)
+				VMULPD(square, v, v)
+			}
+			store(g, j+k*programLanes/s.lanes)
+		}
 	}
 	CMPQ(code, last)
 	JB(LabelRef(step))
 	Label(done)
 }
 
-// exp emits eˣ = 2ⁿ·eʳ, with |r| ≤ ½ ln 2, on several vectors at once so that
-// their latencies overlap. It spoils x.
-func (s isa) exp(x []reg.VecVirtual) []reg.VecVirtual {
+// decay emits exp(−x/6) = 2ⁿ·eʳ, with |r| ≤ ½ ln 2, on several vectors at once so
+// that their latencies overlap. It spoils x.
+func (s isa) decay(x []reg.VecVirtual) []reg.VecVirtual {
 	const (
 		floor   = -60             // far below any effect, and keeps its powers clear of denormals
 		rounder = 3<<51 + 1023    // adding it leaves n, biased as an exponent, in the low bits
@@ -103,6 +112,7 @@ func (s isa) exp(x []reg.VecVirtual) []reg.VecVirtual {
 		}
 	}
 	power, y := make([]reg.VecVirtual, len(x)), make([]reg.VecVirtual, len(x))
+	with(-1.0/6, func(j int, c reg.VecVirtual) { VMULPD(c, x[j], x[j]) })
 	with(floor, func(j int, c reg.VecVirtual) { VMAXPD(x[j], c, x[j]) })
 	with(math.Log2E, func(j int, c reg.VecVirtual) { power[j] = s.vector(); VMULPD(c, x[j], power[j]) })
 	with(rounder, func(j int, c reg.VecVirtual) {

@@ -10,80 +10,6 @@ import (
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
-// expand writes the solution into t as short series, each within its tolerance if
-// the highest degree allows. It returns the error that is left in each.
-func (p *patch) expand(t *tile.Tile, tolerance []float64) []float64 {
-	const stride = 3 // degrees that are added at a time
-	fields := p.view.fields
-	lo, hi := p.scaled(t.Box.Lo[:]), p.scaled(t.Box.Hi[:])
-	values, series, tails := make([][]float64, fields), make([][]float64, fields), make([][]float64, fields)
-	var basis *taylor.Basis
-	for done, degree := -1, p.view.degree; ; done, degree = degree, min(degree+stride, p.view.highest) {
-		// The nodes are nested, so only those of the new degrees are evaluated.
-		basis = taylor.NewBasis(p.axes, degree)
-		z, node := make([][]float64, p.axes), make([]float64, p.axes)
-		for _, m := range basis.Indices {
-			if m.Order() > done {
-				taylor.Node(m, node)
-				for a, v := range node {
-					z[a] = append(z[a], lo[a]+(v+1)/2*(hi[a]-lo[a]))
-				}
-			}
-		}
-		enough := true
-		for f := range fields {
-			old, fresh := values[f], p.apply(p.solution, p.termRows(taylor.Term{Field: f}, z))
-			values[f] = make([]float64, basis.Len())
-			for i, m := range basis.Indices {
-				from := &old
-				if m.Order() > done {
-					from = &fresh
-				}
-				values[f][i], *from = (*from)[0], (*from)[1:]
-			}
-			series[f] = slices.Clone(values[f])
-			basis.Interpolate(series[f])
-			tails[f] = tail(basis, series[f])
-			enough = enough && tails[f][degree] <= tolerance[f]
-		}
-		if enough || degree == p.view.highest {
-			break
-		}
-	}
-
-	degree, left := taylor.MaxOrder, make([]float64, fields)
-	for f := range fields {
-		for degree < basis.Degree && tails[f][degree+1] > tolerance[f] {
-			degree++
-		}
-	}
-	t.Series = make([][]float64, fields)
-	for f := range fields {
-		left[f] = tails[f][min(degree+1, basis.Degree)]
-		t.Series[f], t.Basis = basis.Truncate(series[f], degree)
-		trend, centre := &p.prior.columns[f].trend, t.Box.Centre()
-		t.Series[f][0] += trend.derivative(&centre, taylor.Index{})
-		for a := range p.axes {
-			t.Series[f][slices.Index(t.Basis.Indices, taylor.Along(a))] += trend.slope[a] * t.Box.Width(a) / 2
-		}
-	}
-	return left
-}
-
-// tail returns, for each degree, the root mean square of the series from there up.
-func tail(basis *taylor.Basis, series []float64) []float64 {
-	sums := make([]float64, basis.Degree+1)
-	for i, m := range basis.Indices {
-		sums[m.Order()] += square(series[i]) / float64(int(2*m[0]+1)*int(2*m[1]+1)*int(2*m[2]+1)*int(2*m[3]+1))
-	}
-	above := 0.0
-	for k := basis.Degree; k >= 0; k-- {
-		above += sums[k]
-		sums[k] = math.Sqrt(above)
-	}
-	return sums
-}
-
 // grid returns the nodes of a regular grid over a box, the last axis fastest.
 func grid(box tile.Box, counts []int) []tile.Point {
 	nodes := []tile.Point{{}}
@@ -140,7 +66,7 @@ func (p *patch) mapErrors(t *tile.Tile) {
 			scale = max(scale, here)
 			// A node may sit on a sample, where the variance is lower than anywhere near.
 			// No error is less than what the nugget leaves.
-			std[i] = math.Sqrt(here*(posterior[i]+min(usual, 30*posterior[i])/10) + nugget*prior[i]/20.0)
+			std[i] = math.Sqrt(here*(posterior[i]+min(usual, 30*posterior[i])/10) + nugget*prior[i]/20)
 		}
 		for i := 0; p.site.resumes() && i < len(std); i++ {
 			std[i] = math.Hypot(std[i], p.startingError(c, &nodes.at[i]))
@@ -162,8 +88,8 @@ func (p *patch) mapErrors(t *tile.Tile) {
 			if !p.site.resumes() {
 				std[i] = min(std[i], t.Limit[c]/2)
 			}
-			if prior[i] > 0 {
-				std[i] = max(std[i], 2*t.Limit[c]*ramp(posterior[i]/prior[i], 0.15, 0.45)*p.remoteness(r, &nodes.at[i]))
+			if unexplained := ramp(posterior[i]/prior[i], 0.15, 0.45); unexplained > 0 {
+				std[i] = max(std[i], 2*t.Limit[c]*unexplained*p.remoteness(r, &nodes.at[i]))
 			}
 		}
 		if c < v.fields && floats.Max(std) >= t.Limit[c] && p.slopesAreKnown(c) {
@@ -198,7 +124,7 @@ func (p *patch) remoteness(r *relation, x *tile.Point) (worst float64) {
 	for _, term := range r.operator.Terms {
 		nearest := math.Inf(1)
 		for i := range p.prior.columns[term.Field].data {
-			nearest = min(nearest, distance(z, p.site.scaled(p.prior.columns[term.Field].data[i].at[:])))
+			nearest = min(nearest, distance(z, p.prior.columns[term.Field].data[i].z))
 		}
 		worst = max(worst, ramp(nearest/unit, 0.7, 1.5))
 	}

@@ -1,0 +1,20 @@
+// Package local is the default method: one small problem for each tile, solved when
+// a query first reaches it, and cached as a polynomial.
+//
+// A query passes through these stages, each in the file of that name:
+//
+//	view         one version of the samples, and what it keeps from the last
+//	frame        a length for each axis, and the noise, from a few neighbourhoods
+//	forest       the lazy k-d trees, and when a cell is split
+//	gather       the data around a site, thinned (thin) and pooled (average)
+//	prior        lengths and amplitudes by marginal likelihood, without wild readings (screen)
+//	patch        the rows: data, and equations at the points from collocate
+//	choose       the lengths and slack at which Gauss-Newton (newton) best passes leave-one-out (check)
+//	uncertainty  the standard errors, and what is out of reach
+//	expand       the short series that is published
+//	march        slabs of time after the last sample, each from the end of the one before
+//
+// A tile is a pure function of its frame, its site and the samples near it, which
+// are put in a canonical order first. That makes answers independent of the order of
+// samples, queries and threads, and lets the cache go by a digest of those inputs.
+package local
