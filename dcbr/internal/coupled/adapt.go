@@ -30,9 +30,9 @@ func (e *evidence) solveTiles(ctx context.Context) (*Solution, error) {
 	if s.best == nil || errors.Is(err, pde.ErrPanic) {
 		return nil, err
 	}
-	if err == nil && s.folded != nil {
+	if err == nil && (s.fixed || mostlyFollowed(s.best.checks)) {
 		// If this fails, the checks of single readings stand.
-		if s.checkSensors(ctx, s.best) != nil && ctx.Err() != nil {
+		if s.checkFolds(ctx, s.best) != nil && ctx.Err() != nil {
 			stop, err = Cancelled, ctx.Err()
 		}
 	}
@@ -77,7 +77,7 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		}
 		room := s.room()
 		switch full = full || room == 0; {
-		case history.falling() && (full || s.resolved()):
+		case latest.starved(), history.falling() && (full || s.resolved()):
 		case full:
 			return MemoryBudget, nil
 		case !s.split(room):

@@ -17,7 +17,7 @@ type check struct {
 	column int
 	value  float64
 	miss   float64 // the prediction less the value
-	fold   int     // of fixed sensors that were held out together, or 0 if only this value was
+	fold   int     // of the samples that were held out together, or 0 if only this value was
 
 	noise    float64 // of the value; zero if that is the column's to estimate
 	spread   float64 // the standard deviation that the prediction should have
@@ -55,13 +55,26 @@ func (s *solve) checksOf(fold int) (checks []check, err error) {
 	return checks, nil
 }
 
-// checkSensors solves again without a few folds of fixed sensors in turn, and lets
-// the errors at those speak for a solution. It spoils the state.
-func (s *solve) checkSensors(ctx context.Context, solution *Solution) error {
+// mostlyFollowed reports whether the solve follows many of the samples too closely to
+// tell how it would do without them.
+func mostlyFollowed(checks []check) bool {
+	const many = 0.25
+	count := 0.0
+	for _, c := range checks {
+		if c.leftOver == leastLeftOver {
+			count++
+		}
+	}
+	return count > many*float64(len(checks))
+}
+
+// checkFolds solves again without a few folds of samples in turn, and lets the errors
+// at those speak for a solution. It spoils the state.
+func (s *solve) checkFolds(ctx context.Context, solution *Solution) error {
 	// Folds go on while they are cheap: so many bytes of factor in all.
 	const leastFolds, budget = 2, 64 << 20
 	var checks []check
-	count := min(max(leastFolds, int(budget/s.posterior.Bytes())), folds, len(s.folded))
+	count := min(max(leastFolds, int(budget/s.posterior.Bytes())), folds, len(s.sites))
 	for s.heldFold = 1; s.heldFold <= count; s.heldFold++ {
 		if err := s.descend(ctx, 1, 2); err != nil {
 			return err

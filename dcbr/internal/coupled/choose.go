@@ -94,5 +94,6 @@ func (e *evidence) judged(ctx context.Context, solve func(context.Context) (*Sol
 	if verdict != nil {
 		return nil, verdict
 	}
+	s.Kept = s.Mask.unmarked()
 	return s, err
 }

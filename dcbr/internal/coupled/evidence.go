@@ -26,7 +26,8 @@ type evidence struct {
 
 	readings []*reading
 	columns  []column
-	folded   map[tile.Point]int // the fold of each fixed sensor; nil if they are not fixed
+	sites    map[tile.Point]int // the fold of each
+	fixed    bool               // the sites are sensors, not points
 
 	before     *Solution // unless nil, it ends where the box starts, and is continued
 	maxPatches int       // unless zero, a limit beside that of memory
@@ -82,16 +83,14 @@ func (e *evidence) enclose(ctx context.Context, box tile.Box) (err error) {
 	} else if wild {
 		e.describeColumns()
 	}
-	e.findSensors()
+	e.dealFolds()
 	return nil
 }
 
 // hasHiddenField reports whether the samples say too little about some field.
 func (e *evidence) hasHiddenField() bool {
-	return slices.ContainsFunc(e.columns[:e.fields], hidden)
+	return slices.ContainsFunc(e.columns[:e.fields], func(c column) bool { return !c.measured })
 }
-
-func hidden(c column) bool { return !c.measured }
 
 // separation returns the squared distance between two points, with the box as unit.
 func (e *evidence) separation(x, y *tile.Point) float64 {

@@ -26,6 +26,8 @@ type Rival func(samples *sample.Set, params []float64) Gatherer
 type duel struct {
 	at          tile.Point
 	ours, their float64
+	// The variances that each claims there, likewise.
+	ourClaim, theirClaim float64
 }
 
 const (
@@ -48,7 +50,11 @@ const (
 // judge masks the solution wherever the rival predicts held-out samples better.
 // If it is hurried, it settles for the fewest duels.
 func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
-	s.Kept = 1
+	if len(e.conditions) == 0 && !slices.ContainsFunc(e.columns, func(c column) bool { return c.measured }) {
+		// The samples are too few to tell, or all alike, and either suits the rival.
+		s.Mask = newMask(s.box, e.axes, func(tile.Point) bool { return true })
+		return nil
+	}
 	var duels []duel
 	for _, fold := range e.groups(s.checks) {
 		more, err := e.fight(ctx, s, fold)
@@ -60,18 +66,21 @@ func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
 			break
 		}
 	}
-	if len(duels) == 0 {
-		return nil
+	if ours, their := totals(duels); len(duels) > 0 {
+		s.HeldOut, s.RivalHeldOut = math.Sqrt(ours/float64(len(duels))), math.Sqrt(their/float64(len(duels)))
 	}
-	ours, their := totals(duels)
-	s.HeldOut, s.RivalHeldOut = math.Sqrt(ours/float64(len(duels))), math.Sqrt(their/float64(len(duels)))
-	s.Mask, s.Kept = e.maskOf(duels, e.wins(duels))
+	loses := e.losses(duels)
+	s.Mask = newMask(s.box, e.axes, func(x tile.Point) bool {
+		unfounded := s.unfounded(x)
+		s.loose = s.loose || unfounded
+		return unfounded || loses(x)
+	})
 	return nil
 }
 
 // groups deals a spread-out choice of the checks into groups to hold out together.
 func (e *evidence) groups(checks []check) (groups [][]check) {
-	bySite := slices.ContainsFunc(checks, func(c check) bool { return c.fold > 0 })
+	byFold := slices.ContainsFunc(checks, func(c check) bool { return c.fold > 0 })
 	most := mostDuels
 	if e.axes < 3 {
 		most = manyDuels
@@ -81,7 +90,7 @@ func (e *evidence) groups(checks []check) (groups [][]check) {
 	slices.SortStableFunc(checks, func(a, b check) int { return a.fold - b.fold })
 	for len(checks) > 0 {
 		n := 1
-		for n < len(checks) && checks[n].fold == checks[0].fold && (bySite || n < size) {
+		for n < len(checks) && checks[n].fold == checks[0].fold && (byFold || n < size) {
 			n++
 		}
 		groups, checks = append(groups, checks[:n]), checks[n:]
@@ -116,7 +125,7 @@ func (e *evidence) fight(ctx context.Context, s *Solution, fold []check) (duels 
 		return points[tile.PointOf(r.At)] || fold[0].fold > 0 && e.foldOf(r.At) == fold[0].fold
 	}), s.Values())
 	for _, c := range fold {
-		value, _, err := e.ask(ctx, rival, c.at, c.column, s.Values())
+		value, std, err := e.ask(ctx, rival, c.at, c.column, s.Values())
 		if err != nil {
 			return nil, err
 		}
@@ -124,9 +133,12 @@ func (e *evidence) fight(ctx context.Context, s *Solution, fold []check) (duels 
 		column := &e.columns[c.column]
 		scale := cmp.Or(column.scale, s.columns[c.column].scale, 1)
 		if math.IsNaN(value) {
-			value = c.value + scale
+			value, std = c.value+scale, scale
 		}
-		duels = append(duels, duel{tile.PointOf(c.at), square(c.miss / scale), square((value - c.value) / scale)})
+		duels = append(duels, duel{
+			at: tile.PointOf(c.at), ours: square(c.miss / scale), their: square((value - c.value) / scale),
+			ourClaim: square(s.inflation * c.spread / scale), theirClaim: square(std / scale),
+		})
 	}
 	return duels, nil
 }

@@ -27,9 +27,35 @@ type Mask struct {
 // maskSides is the number of nodes an axis, by the number of axes.
 var maskSides = [taylor.MaxAxes]int{129, 33, 17, 9}
 
-func newMask(box tile.Box, axes int) *Mask {
+// newMask returns the mask of the nodes for which marked holds, or nil if there are none.
+func newMask(box tile.Box, axes int, marked func(x tile.Point) bool) *Mask {
+	m := blankMask(box, axes)
+	for node := range m.marked {
+		m.marked[node] = marked(m.node(node))
+	}
+	if !slices.Contains(m.marked, true) {
+		return nil
+	}
+	return m
+}
+
+func blankMask(box tile.Box, axes int) *Mask {
 	side := maskSides[axes-1]
 	return &Mask{box: box, axes: axes, side: side, marked: make([]bool, int(math.Pow(float64(side), float64(axes))))}
+}
+
+// unmarked returns the share of the nodes that are not marked.
+func (m *Mask) unmarked() float64 {
+	if m == nil {
+		return 1
+	}
+	count := 0
+	for _, marked := range m.marked {
+		if !marked {
+			count++
+		}
+	}
+	return float64(count) / float64(len(m.marked))
 }
 
 // position returns a coordinate in steps of the grid.
@@ -96,7 +122,7 @@ func (m *Mask) Around(s *Solution, solved *sample.Set, readings iter.Seq[sample.
 			continue
 		}
 		if next == m {
-			if next = newMask(s.box, axes); m != nil {
+			if next = blankMask(s.box, axes); m != nil {
 				copy(next.marked, m.marked)
 				next.overtaken, next.time = m.overtaken, m.time
 			}

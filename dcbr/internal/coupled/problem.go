@@ -14,7 +14,8 @@ import (
 // A plan holds the choices that depend on the number of axes.
 type plan struct {
 	degree     int
-	firstCells int // of the first mesh along an axis in space, if there are samples enough
+	firstCells int     // of the first mesh along an axis in space, if there are samples enough
+	perCell    float64 // readings in each of those
 	stdNodes   int
 	maxSteps   int // of Gauss-Newton in a round
 
@@ -23,10 +24,10 @@ type plan struct {
 }
 
 var plans = [taylor.MaxAxes]plan{
-	{degree: 16, firstCells: 4, stdNodes: 9, maxSteps: 8, tolerance: 1e-12, decent: 1e-10},
-	{degree: 12, firstCells: 4, stdNodes: 5, maxSteps: 4, tolerance: 1e-8, decent: 1e-5},
-	{degree: 9, firstCells: 5, stdNodes: 4, maxSteps: 3, tolerance: 1e-7, decent: 1e-6},
-	{degree: 6, firstCells: 2, stdNodes: 3, maxSteps: 3, tolerance: 1e-5, decent: 1e-4},
+	{degree: 16, firstCells: 64, perCell: 8, stdNodes: 9, maxSteps: 8, tolerance: 1e-12, decent: 1e-10},
+	{degree: 12, firstCells: 4, perCell: 20, stdNodes: 5, maxSteps: 4, tolerance: 1e-8, decent: 1e-5},
+	{degree: 9, firstCells: 5, perCell: 20, stdNodes: 4, maxSteps: 3, tolerance: 1e-7, decent: 1e-6},
+	{degree: 6, firstCells: 2, perCell: 20, stdNodes: 3, maxSteps: 3, tolerance: 1e-5, decent: 1e-4},
 }
 
 // A solve is the state of one run of the method.
@@ -37,7 +38,7 @@ type solve struct {
 	linear bool
 
 	params, paramScales []float64
-	heldFold            int // of fixed sensors that are left out, or 0
+	heldFold            int // of the samples that are left out, or 0
 
 	basis        *taylor.Basis
 	wavenumber   float64   // of a middling basis function
@@ -112,7 +113,6 @@ func (s *solve) affordable() float64 {
 
 // chooseCells sizes the first mesh: two cells an axis, or as the samples suggest.
 func (s *solve) chooseCells() error {
-	const readingsPerCell = 20
 	if s.affordable() < 1 {
 		return fmt.Errorf("%w: one tile needs about %.0f bytes", solver.ErrTooLarge, float64(s.MaxBytes)/s.affordable())
 	}
@@ -125,11 +125,11 @@ func (s *solve) chooseCells() error {
 		occupied[bins.of(r.At)] = true // a cluster counts once
 	}
 	count := float64(len(occupied))
-	if s.folded != nil {
+	if s.fixed {
 		// A sensor that reports more often tells no more about the space around it.
-		count = min(count, 2*math.Pow(float64(len(s.folded)), float64(s.axes)/float64(s.axes-1)))
+		count = min(count, 2*math.Pow(float64(len(s.sites)), float64(s.axes)/float64(s.axes-1)))
 	}
-	side := math.Round(math.Pow(count/readingsPerCell, 1/float64(s.axes)))
+	side := math.Round(math.Pow(count/s.perCell, 1/float64(s.axes)))
 	if len(s.conditions) > 0 && s.axes > 1 {
 		side = max(side, 2)
 	}

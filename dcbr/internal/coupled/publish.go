@@ -29,11 +29,13 @@ type Solution struct {
 	checks    []check
 	inflation float64 // of the standard errors
 	sequel    *sequel
+	responses []*tile.Tree // see [reach]
 
 	// These let a later solve resume this one. A shot has no cells.
 	cells    tile.Point
 	samples  int
 	ownScore float64
+	loose    bool // something is not determined
 }
 
 // An Estimate is an unknown coefficient and its standard error.
@@ -76,7 +78,7 @@ func (s *solve) publish(a *assessment) *Solution {
 	if len(checks) < leastReadings {
 		inflation = s.drift()
 	}
-	out := &Solution{box: s.box, time: s.time, checks: checks, columns: slices.Clone(s.columns), inflation: inflation}
+	out := &Solution{box: s.box, time: s.time, checks: checks, columns: slices.Clone(s.columns), inflation: inflation, responses: s.reach.responses}
 	square, volume := 0.0, 0.0
 	out.Tree = s.tree(func(p *patch) *tile.Tile {
 		t := s.bareTile(p, slices.Clone(p.series))
@@ -91,7 +93,7 @@ func (s *solve) publish(a *assessment) *Solution {
 				t.Limit[k] = freeStd * c.scale
 			}
 		}
-		s.markFree(t, p)
+		out.loose = s.markFree(t, p) || out.loose
 		out.tiles = append(out.tiles, t)
 		for f, c := range s.columns[:s.fields] {
 			for _, std := range t.Std[f] {
@@ -105,7 +107,7 @@ func (s *solve) publish(a *assessment) *Solution {
 	for k, value := range s.params {
 		std := inflation * a.paramStds[k]
 		if response := math.Abs(s.reach.params[k]); response > freeResponse {
-			std = max(std, response*paramRange*s.paramScales[k])
+			std, out.loose = max(std, response*paramRange*s.paramScales[k]), true
 		}
 		out.Params = append(out.Params, Estimate{value, std})
 	}
@@ -129,10 +131,11 @@ func (s *solve) publish(a *assessment) *Solution {
 // counts as not determined.
 const freeStd = 3
 
-// markFree raises the standard error past its limit wherever a field is free.
-func (s *solve) markFree(t *tile.Tile, p *patch) {
-	if s.reach.responses == nil {
-		return
+// markFree raises the standard error past its limit wherever a hidden field is free,
+// and reports whether it is anywhere.
+func (s *solve) markFree(t *tile.Tile, p *patch) (found bool) {
+	if !s.hasHiddenField() {
+		return false
 	}
 	t.Floating = make([]bool, s.fields)
 	grid := s.grid.in(p.cell)
@@ -140,18 +143,16 @@ func (s *solve) markFree(t *tile.Tile, p *patch) {
 		grid = s.gridInside(p, grid)
 	}
 	for f, c := range s.columns[:s.fields] {
-		if c.measured {
-			continue
-		}
-		t.Floating[f] = true
-		for i, x := range grid.at {
-			value, slope := s.free(x, f)
+		t.Floating[f] = !c.measured
+		for i := 0; i < len(grid.at) && !c.measured; i++ {
+			value, slope := s.free(grid.at[i], f)
 			if value || slope {
-				t.Std[f][i] = t.Limit[f] / freeResponse
+				t.Std[f][i], found = t.Limit[f]/freeResponse, true
 			}
 			t.Floating[f] = t.Floating[f] && !slope
 		}
 	}
+	return found
 }
 
 // bareTile returns a tile that views the series of a patch.

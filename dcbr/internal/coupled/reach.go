@@ -31,8 +31,9 @@ const (
 
 // probeReach finds the reach on the present mesh. It spoils the weights and the factor.
 func (s *solve) probeReach(ctx context.Context) error {
-	s.reach = reach{}
-	if len(s.params) == 0 && !s.hasHiddenField() {
+	if s.Warm != nil {
+		// It left nothing free, and more samples cannot change that.
+		s.reach = reach{params: make([]float64, len(s.params))}
 		return nil
 	}
 	columns := slices.Clone(s.columns)
@@ -105,6 +106,20 @@ func interpolate(basis *taylor.Basis, box *tile.Box, series []float64, function 
 		series[j] = function(box.At(z))
 	}
 	basis.Interpolate(series)
+}
+
+// unfounded reports whether a field that the samples measure is free at x, as it is
+// off a line of them. The prior alone then sets it, and that of a small tile knows little.
+func (s *Solution) unfounded(x tile.Point) bool {
+	for _, response := range s.responses {
+		b := gather(response, x)
+		for f := 0; b.Leader() != nil && f < len(b.Leader().Series); f++ {
+			if s.columns[f].measured && math.Abs(b.Derivative(f, taylor.Index{})) > freeResponse {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // free reports whether a field is free at x, and whether its slope in space is.

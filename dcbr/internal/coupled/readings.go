@@ -100,40 +100,37 @@ func (e *evidence) lotOf(x []float64) float64 {
 // They are many, so that a fit without one is much like the fit with all.
 const folds = 16
 
-// findSensors tells whether the readings come from fixed sensors that report more
-// densely in time than they stand in space, and if so deals those into folds. One
-// reading of such a sensor is easy to predict from its others, which says nothing
-// of the space between sensors.
-func (e *evidence) findSensors() {
-	if e.time < 0 || e.axes == 1 {
-		return
+// dealFolds deals the sites of the readings into folds. A site is a point or, where
+// sensors are fixed and report more densely in time than they stand in space, a sensor.
+// One reading of those is easy to predict from its others, which says nothing of the
+// space between sensors.
+func (e *evidence) dealFolds() {
+	list := func() {
+		e.sites = map[tile.Point]int{}
+		for _, r := range e.readings {
+			e.sites[e.siteOf(r.At)] = 0
+		}
 	}
-	folded := map[tile.Point]int{}
-	for _, r := range e.readings {
-		folded[e.siteOf(r.At)] = 0
+	if e.fixed = e.time >= 0 && e.axes > 1; e.fixed {
+		list()
+		count := float64(len(e.sites))
+		e.fixed = count >= 3 && float64(len(e.readings))/count > math.Pow(count, 1/float64(e.axes-1))
 	}
-	sites := float64(len(folded))
-	if sites < 3 || float64(len(e.readings))/sites <= math.Pow(sites, 1/float64(e.axes-1)) {
-		return
-	}
-	for i, site := range slices.SortedFunc(maps.Keys(folded), func(a, b tile.Point) int {
+	list()
+	for i, site := range slices.SortedFunc(maps.Keys(e.sites), func(a, b tile.Point) int {
 		return cmp.Or(cmp.Compare(e.lotOf(a[:e.axes]), e.lotOf(b[:e.axes])), slices.Compare(a[:], b[:]))
 	}) {
-		folded[site] = 1 + i%folds
+		e.sites[site] = 1 + i%folds
 	}
-	e.folded = folded
 }
 
 func (e *evidence) siteOf(x []float64) tile.Point {
 	site := tile.PointOf(x)
-	site[e.time] = e.box.Lo[e.time]
+	if e.fixed {
+		site[e.time] = e.box.Lo[e.time]
+	}
 	return site
 }
 
-// foldOf returns the fold of the fixed sensor at x, counted from 1, or else 0.
-func (e *evidence) foldOf(x []float64) int {
-	if e.folded == nil {
-		return 0
-	}
-	return e.folded[e.siteOf(x)]
-}
+// foldOf returns the fold of the site at x, counted from 1, or 0 if no reading is there.
+func (e *evidence) foldOf(x []float64) int { return e.sites[e.siteOf(x)] }

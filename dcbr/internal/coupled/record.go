@@ -8,9 +8,14 @@ const (
 	// tolerated is how many times the best score a later round may have and be kept.
 	// One sample can sway a score, and the finer mesh is usually the better.
 	tolerated = 3
-	// patience is how many rounds without a gain end the solve. It is less if they
-	// are costly, or if the residual is a negligible share of the held-out error.
-	patience, lessPatience, negligibleShare = 6, 2, 1e-3
+	// patience is how many rounds without a gain end the solve. It is less if they are costly.
+	patience, lessPatience = 6, 2
+	// The residual no longer matters below these shares of the held-out error and of
+	// the standard error.
+	negligibleShare, starvedShare = 1e-3, 1e-7
+	// Rounds that only learn the prior go on while they leave less than this share of
+	// the standard error.
+	learning = 0.9
 	// Rounds are costly once the factor takes 1/costlyShare of the memory budget.
 	costlyShare = 4
 	// effort is the size of all rounds' factors together, about a second of work, after
@@ -35,6 +40,12 @@ type record struct {
 // score is the error by which rounds are compared.
 func (s *Summary) score() float64 { return cmp.Or(s.HeldOut, s.Residual) }
 
+// starved reports whether the samples, not the mesh, set the error. Splitting would
+// then only trade the prior of a large tile for those of small ones, which know less.
+func (s *Summary) starved() bool {
+	return s.HeldOut > 0 && s.Residual < max(negligibleShare*s.HeldOut, starvedShare*s.Estimate)
+}
+
 // add records a round, and reports whether it is the one to keep.
 func (r *record) add(latest *Solution, bytes int64) bool {
 	r.spent += bytes
@@ -53,7 +64,10 @@ func (r *record) add(latest *Solution, bytes int64) bool {
 
 func (r *record) stalled(costly bool, decent float64) bool {
 	last, limit := r.rounds[len(r.rounds)-1], patience
-	if costly || r.resumed || last.Residual < max(negligibleShare*last.HeldOut, roundingResidual) {
+	if n := len(r.rounds); n > 1 && last.starved() && r.rounds[n-2].starved() {
+		return last.Estimate > learning*r.rounds[n-2].Estimate || r.spent > effort || n >= maxRounds
+	}
+	if costly || r.resumed || last.Residual < roundingResidual {
 		limit = lessPatience
 	}
 	return r.idle >= limit || r.spent > effort && cmp.Or(last.HeldOut, last.Estimate) < decent || len(r.rounds) >= maxRounds

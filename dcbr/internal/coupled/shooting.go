@@ -47,12 +47,12 @@ func (e *evidence) solveByShooting(ctx context.Context, params []float64) (*Solu
 	}
 	readings := slices.Clone(e.readings)
 	slices.SortStableFunc(readings, func(a, b *reading) int { return cmp.Compare(e.lotOf(a.At), e.lotOf(b.At)) })
-	for i, r := range readings {
+	for _, r := range readings {
 		for f, v := range r.Values[:e.fields] {
 			if field := &problem.Fields[f]; !math.IsNaN(v) {
 				field.Least, field.Greatest = min(field.Least, v), max(field.Greatest, v)
 				problem.Data = append(problem.Data, shoot.Datum{
-					At: r.At, Field: f, Value: v, Std: e.columns[f].noiseOf(r, f), Fold: cmp.Or(e.foldOf(r.At), 1+i%folds),
+					At: r.At, Field: f, Value: v, Std: e.columns[f].noiseOf(r, f), Fold: e.foldOf(r.At),
 				})
 			}
 		}
@@ -77,7 +77,7 @@ func (e *evidence) publishShot(r *shoot.Result) *Solution {
 		}
 	}
 	for _, c := range r.Checks {
-		s.checks = append(s.checks, check{at: c.At, column: c.Field, value: c.Value, miss: c.Miss, fold: e.foldOf(c.At), noise: c.Datum.Std, spread: c.Std})
+		s.checks = append(s.checks, check{at: c.At, column: c.Field, value: c.Value, miss: c.Miss, fold: c.Fold, noise: c.Datum.Std, spread: c.Std})
 	}
 	s.inflation = calibration(s.checks, s.columns)
 	for k, value := range r.Params {

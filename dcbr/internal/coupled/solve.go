@@ -76,7 +76,7 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 	if s == nil {
 		return nil, err
 	}
-	if s.checks, s.Rounds = nil, *e.ticks; err != nil {
+	if s.checks, s.responses, s.Rounds = nil, nil, *e.ticks; err != nil {
 		s.Stop = Cancelled
 	}
 	if err == nil && e.Progress != nil {

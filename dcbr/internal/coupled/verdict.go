@@ -3,19 +3,25 @@ package coupled
 import (
 	"math"
 	"slices"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
 
 // wins returns the overall verdict.
 func (e *evidence) wins(duels []duel) bool {
-	const level = 1.05 // of the totals, when both are mostly the noise of the samples
 	ours, their := totals(duels)
 	switch lead, majority := lead(duels), majority(duels); {
 	case math.Abs(lead) > likelySigmas:
 		return lead > 0
 	case len(e.conditions) > 0 || e.hasHiddenField():
 		return true // it knows more than the duels test
-	case len(duels) >= manyDuels/2 && ours < level*their && their < level*ours:
-		return lead > -1 // it averages that noise over more samples
+	case mostlyNoise(duels):
+		// The duels cannot see through it, so the smaller standard error decides.
+		ours, their = 0, 0
+		for _, d := range duels {
+			ours, their = ours+d.ourClaim, their+d.theirClaim
+		}
+		return ours < their && lead > -1
 	default:
 		// A lower total may be the luck of a few duels, and so may a higher one.
 		return majority > plainSigmas || majority >= 0 && ours <= clearGain*their
@@ -39,6 +45,19 @@ func routed(duels []duel, heldOut float64) bool {
 	ours, their := totals(duels)
 	return rout*square(heldOut) < quantile(theirs, 0.5) ||
 		len(duels) >= 2*leastDuels && overturn*max(ours, float64(len(duels))*square(heldOut)) < their && majority(duels) > 0
+}
+
+// mostlyNoise reports whether the errors are the noise of the samples: much the same
+// for both methods, and with no heavy tail.
+func mostlyNoise(duels []duel) bool {
+	const alike, heavy = 1.5, 2.5
+	theirs := make([]float64, len(duels))
+	for i, d := range duels {
+		theirs[i] = d.their
+	}
+	ours, their := totals(duels)
+	return len(duels) >= enoughDuels && max(ours, their) < alike*min(ours, their) &&
+		their < heavy*float64(len(duels))*quantile(theirs, 0.5)/square(medianOfNormal)
 }
 
 // lead returns how many standard errors the solution is ahead by in total.
@@ -67,13 +86,15 @@ func sigmas(duels []duel, gain func(duel) float64) float64 {
 	return sum / math.Sqrt(squares)
 }
 
-// maskOf marks the places that go to the rival, and returns the share that does not.
-func (e *evidence) maskOf(duels []duel, wins bool) (*Mask, float64) {
-	mask, kept := newMask(e.box, e.axes), 0
+// losses returns the function that tells which places go to the rival.
+func (e *evidence) losses(duels []duel) func(x tile.Point) bool {
+	wins := len(duels) == 0 || e.wins(duels)
+	if len(duels) < enoughDuels {
+		return func(tile.Point) bool { return !wins }
+	}
 	floor := localDuels * slight(duels)
 	nearest, distances := make([]duel, 0, localDuels+1), make([]float64, 0, localDuels+1)
-	for node := range mask.marked {
-		x := mask.node(node)
+	return func(x tile.Point) bool {
 		nearest, distances = nearest[:0], distances[:0]
 		for _, d := range duels {
 			if distance := e.separation(&x, &d.at); len(nearest) < localDuels || distance < distances[localDuels-1] {
@@ -90,22 +111,11 @@ func (e *evidence) maskOf(duels []duel, wins bool) (*Mask, float64) {
 				won++
 			}
 		}
-		mask.marked[node] = !wins
-		switch {
-		case len(duels) < enoughDuels:
-		case ours > overturn*their+floor && won < localDuels/2:
-			mask.marked[node] = true
-		case their > overturn*overturn*ours && won == localDuels:
-			mask.marked[node] = false
+		if wins {
+			return ours > overturn*their+floor && won < localDuels/2
 		}
-		if !mask.marked[node] {
-			kept++
-		}
+		return their < overturn*overturn*ours || won < localDuels
 	}
-	if kept == len(mask.marked) {
-		return nil, 1
-	}
-	return mask, float64(kept) / float64(len(mask.marked))
 }
 
 func square(v float64) float64 { return v * v }

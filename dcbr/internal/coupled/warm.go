@@ -18,11 +18,11 @@ func (p *patch) remember() *memory {
 
 // resumable reports whether the warm solution's mesh can serve again: it was solved
 // on tiles, from much the same number of samples, in a box that still fits. What the samples
-// leave free of a hidden field shows only on a coarse mesh, so that starts afresh.
+// leave free shows only on a coarse mesh, so a solution that left anything free cannot.
 func (e *evidence) resumable(box tile.Box) bool {
 	const slack, growth = 2 * greatestMargin, 2
 	w := e.Warm
-	if w == nil || w.cells == (tile.Point{}) || w.samples*growth < e.Samples.Len() || w.samples > 0 && slices.ContainsFunc(w.columns[:e.fields], hidden) {
+	if w == nil || w.cells == (tile.Point{}) || w.samples*growth < e.Samples.Len() || w.loose {
 		return false
 	}
 	tight, loose := e.extent(false).Intersect(box), box.Widen(slack)
