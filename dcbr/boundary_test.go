@@ -222,3 +222,18 @@ func TestPairwiseRefusesConditions(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryNookOfADomainIsInReach(t *testing.T) {
+	arrow := must(laplaceSystem.Within(pde.Polygon{Vertices: [][]float64{{0, 0}, {1, 0.5}, {0, 1}, {0.3, 0.5}}}))
+	model := modelOf(t, arrow, measure(pointsWithin(arrow.Region(), 600, 1), ripples))
+	var p dcbr.Prediction
+	for i := 1; i < 200; i++ {
+		s := float64(i) / 200
+		for _, x := range [][]float64{{0.3*s + 1e-6, 0.5 * s}, {0.3*s + 1e-6, 1 - 0.5*s}, {s, 0.5*s + 1e-6}} {
+			expectNear(t, "u by the wall", answerAt(t, model, x...).Values[0], ripples(x), 1e-3)
+			if !testing.Short() { // the race detector empties pools
+				expectBelow(t, "the allocations", testing.AllocsPerRun(1, func() { _ = model.PredictInto(&p, x) }), 0)
+			}
+		}
+	}
+}

@@ -105,6 +105,9 @@ func (g *grove) Grow(ctx context.Context, n *tile.Node) error {
 			return nil
 		}
 	}
+	if centre := v.samples.Bounds(); n.Box.Contains(new(centre.Centre())[:]) {
+		g.tree.Shortcut.CompareAndSwap(nil, n)
+	}
 	s := g.newSite(n.Box)
 	if s == nil {
 		return nil

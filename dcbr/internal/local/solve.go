@@ -157,6 +157,7 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 		}
 	}
 	t.Note = new(p.findings)
+	t.Seal()
 	return outcome{tile: t, axis: -1}, nil
 }
 

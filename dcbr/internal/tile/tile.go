@@ -2,6 +2,7 @@ package tile
 
 import (
 	"math"
+	"slices"
 
 	"github.com/dcbr-go/dcbr/taylor"
 )
@@ -33,12 +34,23 @@ type Tile struct {
 
 	// Note is for the method that made the tile.
 	Note any
+
+	roots []float64 // the fourth roots of Std, one column after another
+}
+
+// Seal readies a finished tile for evaluation. Errors span orders of magnitude
+// across a tile, so it is their fourth roots that are interpolated.
+func (t *Tile) Seal() {
+	t.roots = slices.Concat(t.Std...)
+	for i, std := range t.roots {
+		t.roots[i] = math.Sqrt(math.Sqrt(std))
+	}
 }
 
 // Bytes returns about how much memory t holds.
 func (t *Tile) Bytes() int {
 	const overhead = 512
-	return overhead + 8*(len(t.Series)*t.Basis.Len()+len(t.Std)*len(t.Std[0]))
+	return overhead + 8*(len(t.Series)*t.Basis.Len()+2*len(t.roots))
 }
 
 // local maps x into the tile's own coordinates.
@@ -89,10 +101,14 @@ func (t *Tile) accumulate(x *Point, weight float64, values, std []float64, decis
 		}
 		corners, stride = 2*corners, stride*t.StdNodes
 	}
-	for column, grid := range t.Std {
+	for column := range t.Std {
 		s := 0.0
 		for c, offset := range offsets[:corners] {
-			s += shares[c] * math.Sqrt(math.Sqrt(grid[offset]))
+			if t.roots == nil {
+				s += shares[c] * math.Sqrt(math.Sqrt(t.Std[column][offset]))
+				continue
+			}
+			s += shares[c] * t.roots[column*stride+offset]
 		}
 		s *= s
 		s *= s

@@ -2,6 +2,7 @@ package tile
 
 import (
 	"context"
+	"math"
 	"sync"
 	"sync/atomic"
 )
@@ -11,7 +12,8 @@ import (
 type Node struct {
 	grown     atomic.Bool
 	Axis      int
-	Low, High *Node // nil in a leaf
+	Low, High *Node    // nil in a leaf
+	children  *[2]Node // the same two, for choosing one without a branch
 	cut       float64
 	width     float64 // along Axis
 
@@ -28,7 +30,7 @@ func (n *Node) Split(axis int, at float64) {
 	low, high := n.Box.Cut(axis, at)
 	children := &[2]Node{{Box: low}, {Box: high}}
 	n.Axis, n.cut, n.width = axis, at, n.Box.Width(axis)
-	n.Low, n.High, n.Tiles = &children[0], &children[1], nil
+	n.Low, n.High, n.children, n.Tiles = &children[0], &children[1], children, nil
 }
 
 // A Grower builds a lazy tree.
@@ -49,10 +51,17 @@ type Tree struct {
 
 	// Grower, unless nil, is asked about each node when a point first reaches it.
 	Grower Grower
+
+	// Shortcut, unless nil, holds most points and is no narrower than any leaf
+	// outside it, so a search for a point well inside may start there.
+	Shortcut atomic.Pointer[Node]
 }
 
 // Gather adds to b the tiles that reach b.At.
 func (t *Tree) Gather(ctx context.Context, b *Blend) error {
+	if n := t.Shortcut.Load(); n != nil && t.weight(n, &b.At) == 1 {
+		return t.gather(ctx, n, b)
+	}
 	return t.gather(ctx, t.Root, b)
 }
 
@@ -69,11 +78,10 @@ func (t *Tree) gather(ctx context.Context, n *Node, b *Blend) error {
 		if n.Low == nil {
 			break
 		}
-		near, far, past := n.Low, n.High, b.At[n.Axis]-n.cut
-		if past > 0 {
-			near, far = far, near
-		}
-		if reach := t.Overlap * n.width; past < reach && -past < reach && t.weight(far, &b.At) > 0 {
+		short := n.cut - b.At[n.Axis]
+		side := math.Float64bits(short) >> 63
+		near, far := &n.children[side], &n.children[1-side]
+		if math.Abs(short) < t.Overlap*n.width && t.weight(far, &b.At) > 0 {
 			if err := t.gather(ctx, far, b); err != nil {
 				return err
 			}
@@ -106,10 +114,7 @@ func (t *Tree) grow(ctx context.Context, n *Node) error {
 func (t *Tree) weight(n *Node, x *Point) float64 {
 	w := 1.0
 	for a := range t.Axes {
-		reach, depth := t.Overlap*n.Box.Width(a), x[a]-n.Box.Lo[a]
-		if other := n.Box.Hi[a] - x[a]; other < depth {
-			depth = other
-		}
+		reach, depth := t.Overlap*n.Box.Width(a), min(x[a]-n.Box.Lo[a], n.Box.Hi[a]-x[a])
 		if depth < reach {
 			if depth <= -reach {
 				return 0

@@ -105,7 +105,7 @@ func (f *Function) Apply(b *tile.Blend, values, std []float64) (bare Fields, err
 // A survey holds what rules out most pieces, before any foot is sought.
 type survey struct {
 	*Function
-	x         *tile.Point
+	x         tile.Point
 	depths    tile.Point // of the deepest layer along each axis
 	depth     float64    // the same in any direction in space
 	clearance float64    // at most the distance from x to the walls
@@ -113,7 +113,7 @@ type survey struct {
 
 // survey prepares to find the pieces that are within stretch layers of b.At.
 func (f *Function) survey(b *tile.Blend, stretch float64) survey {
-	s := survey{Function: f, x: &b.At}
+	s := survey{Function: f, x: b.At}
 	for _, part := range b.Parts() {
 		for a := range f.axes {
 			s.depths[a] = max(s.depths[a], stretch*layerDepth*part.Tile.Box.Width(a))
@@ -151,7 +151,7 @@ func (s *survey) layer(field int) (l *layer) {
 			l = newLayer(s.Function, field)
 		}
 		if l.near = append(l.near, contact{p, foot}); distance <= p.slack {
-			l.under = append(l.under, contact{p, *s.x})
+			l.under = append(l.under, contact{p, s.x})
 		}
 	}
 	return l

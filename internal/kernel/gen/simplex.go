@@ -18,12 +18,17 @@ func (s isa) simplex() {
 		CMPQ(n, layers)
 		CMOVQLT(n, layers)
 		while(layers, 1, 1, func() {
-			line, y, length, sum := clone(layer), integer("y"), clone(longest), s.zero()
+			line, y, length, sum, other := clone(layer), integer("y"), clone(longest), s.zero(), s.zero()
 			while(length, 1, 1, func() {
-				VFMADD231PD(s.read(Mem{Base: line}, s.mask(length)), s.broadcast(Mem{Base: y}), sum)
+				// Two sums take turns, so that no line waits for the one before.
+				next := s.read(Mem{Base: line}, s.mask(length))
+				VFMADD213PD(sum, s.broadcast(Mem{Base: y}), next)
+				VMOVAPD(other, sum)
+				VMOVAPD(next, other)
 				skip(line, length, skipped)
 				ADDQ(U8(8), y)
 			})
+			VADDPD(other, sum, sum)
 			VFMADD231PD(sum, s.broadcast(Mem{Base: x}), strip)
 			ADDQ(U8(8), x)
 			// A layer whose longest line has m entries has m(m + 1)/2 in all.
