@@ -63,7 +63,7 @@ func (e *evidence) solveWithinMargins(ctx context.Context) (*Solution, error) {
 		return wide, err
 	}
 	undefined := wide == nil && errors.Is(err, pde.ErrEvaluation)
-	if !undefined && (err != nil || e.Warm != nil || wide.HeldOut < max(poor, uneven*typicalMiss(wide.checks, wide.columns))) {
+	if !undefined && (err != nil || e.Warm != nil || wide.HeldOut < max(poor, uneven*wide.typicalMiss)) {
 		return wide, err
 	}
 	tight := *e

@@ -19,7 +19,7 @@ type evidence struct {
 	time         int // the axis, or −1
 
 	region     *pde.Region
-	equations  []*law // and bounds
+	equations  []*law
 	conditions []*pde.Boundary
 	orders     []taylor.Index // of each field: its highest derivative along each axis
 	unknowns   []pde.Unknown
@@ -52,11 +52,6 @@ func newEvidence(problem Problem) *evidence {
 					e.orders[slot.Field][a] = max(e.orders[slot.Field][a], k)
 				}
 			}
-		}
-	}
-	for f, bounds := range sys.Bounds() {
-		if !math.IsInf(bounds.Lo, -1) || !math.IsInf(bounds.Hi, 1) {
-			e.equations = append(e.equations, boundLaw(f, bounds))
 		}
 	}
 	if e.region != nil {

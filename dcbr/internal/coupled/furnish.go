@@ -13,6 +13,12 @@ func (s *solve) furnish(p *patch) {
 	for _, l := range s.equations {
 		p.rows = append(p.rows, newRowSet(equationRole, l, p.nodes))
 	}
+	for f, bounds := range s.System.Bounds() {
+		if !math.IsInf(bounds.Lo, -1) || !math.IsInf(bounds.Hi, 1) {
+			r := newRowSet(boundRole, boundLaw(f, bounds), p.nodes)
+			r.column, p.rows = f, append(p.rows, r)
+		}
+	}
 	for _, b := range s.conditions {
 		if n := s.boundarySites(p, b); len(n.at) > 0 {
 			p.rows = append(p.rows, newRowSet(conditionRole, conditionLaw(b), n))

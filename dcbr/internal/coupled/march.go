@@ -232,7 +232,7 @@ func (s *solve) balancingStretch() float64 {
 	const wavenumber = 2 // in a cell's own coordinates
 	highest, inertia, drive := 0.0, 0.0, 0.0
 	for _, p := range s.patches {
-		for _, r := range p.rows[:len(s.System.Equations())] {
+		for _, r := range p.rows[:len(s.equations)] {
 			for k, slot := range r.law.slots {
 				size := r.sensitivity(k) * math.Pow(wavenumber, float64(slot.Order.Order()))
 				if order := slot.Order[s.time]; order == 0 {

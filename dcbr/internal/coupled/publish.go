@@ -115,6 +115,7 @@ func (s *solve) publish(a *assessment) *Solution {
 		Tiles: len(s.patches), Unknowns: len(s.patches)*s.fields*s.basis.Len() + len(s.params),
 		Residual: s.typicalResidual(), HeldOut: heldOutError(checks, s.columns), Estimate: math.Sqrt(square / max(volume, math.SmallestNonzeroFloat64)),
 	}
+	out.typicalMiss = typicalMiss(checks, s.columns)
 	// Where every value is free, derivatives may not be, and the residual is their error.
 	out.Estimate = max(out.Estimate, out.Residual)
 	out.cells, out.samples, out.ownScore = s.cells, s.Samples.Len(), out.score()

@@ -8,7 +8,8 @@ const (
 	// tolerated is how many times the best score a later round may have and be kept.
 	// One sample can sway a score, and the finer mesh is usually the better.
 	tolerated = 3
-	// patience is how many rounds without a gain end the solve. It is less if they are costly.
+	// patience is how many rounds without a gain end the solve. It is less if they
+	// are costly, or the residual hardly matters.
 	patience, lessPatience = 6, 2
 	// The residual no longer matters below these shares of the held-out error and of
 	// the standard error.
@@ -43,7 +44,7 @@ func (s *Summary) score() float64 { return cmp.Or(s.HeldOut, s.Residual) }
 // starved reports whether the samples, not the mesh, set the error. Splitting would
 // then only trade the prior of a large tile for those of small ones, which know less.
 func (s *Summary) starved() bool {
-	return s.HeldOut > 0 && s.Residual < max(negligibleShare*s.HeldOut, starvedShare*s.Estimate)
+	return s.HeldOut > 0 && s.Residual < max(negligibleShare*s.typicalMiss, starvedShare*s.Estimate)
 }
 
 // add records a round, and reports whether it is the one to keep.
@@ -67,7 +68,7 @@ func (r *record) stalled(costly bool, decent float64) bool {
 	if n := len(r.rounds); n > 1 && last.starved() && r.rounds[n-2].starved() {
 		return last.Estimate > learning*r.rounds[n-2].Estimate || r.spent > effort || n >= maxRounds
 	}
-	if costly || r.resumed || last.Residual < roundingResidual {
+	if costly || r.resumed || last.Residual < max(negligibleShare*last.HeldOut, roundingResidual) {
 		limit = lessPatience
 	}
 	return r.idle >= limit || r.spent > effort && cmp.Or(last.HeldOut, last.Estimate) < decent || len(r.rounds) >= maxRounds

@@ -18,6 +18,7 @@ const (
 	equationRole role = iota
 	conditionRole
 	sampleRole
+	boundRole
 )
 
 // A rowSet asks a law to take given values at some sites in one patch.
@@ -27,7 +28,7 @@ type rowSet struct {
 	sites   *sites
 	targets []float64 // nil for zeros
 
-	column   int        // that samples measure
+	column   int        // that samples measure, or that is bounded
 	readings []*reading // of samples, one a row
 
 	// The rows as last evaluated, in the caller's units. Gradient has one

@@ -62,6 +62,8 @@ type Summary struct {
 	RivalHeldOut float64 // the same of the rival's error
 	Residual     float64 // the same of the misfit of equations, conditions and continuity
 	Kept         float64 // the share of the box that is not masked
+
+	typicalMiss float64 // the median size of the errors in HeldOut
 }
 
 // defaultMaxBytes is the memory for the factor, unless another is given.

@@ -18,6 +18,9 @@ const (
 	// sampleSlack is the error that the tiles' own inexactness gives a sample,
 	// relative to the error of a row of the equations.
 	sampleSlack = 10
+	// A patch may overstep a bound by boundSlack of the noise, or leastBoundSlack of the
+	// scale, in the mean square. Stiffer rows stick wherever a step first crosses them.
+	boundSlack, leastBoundSlack = 0.3, 1e-4
 	// paramRange is how far an unknown coefficient may move in one step,
 	// relative to its size. It keeps the step finite and biases nothing.
 	paramRange = 1e3
@@ -160,7 +163,7 @@ func (s *solve) measure() ([]float64, error) {
 			if err := s.evaluate(r, p.cell, p.series, s.params); err != nil {
 				return nil, err
 			}
-			if s.measureMagnitude(r); r.role != sampleRole {
+			if s.measureMagnitude(r); r.role == equationRole || r.role == conditionRole {
 				squares[i] += r.square()
 			}
 		}
@@ -180,6 +183,9 @@ func (s *solve) weigh(trust float64) {
 		for _, r := range p.rows {
 			tolerance := p.level * r.magnitude
 			switch {
+			case r.role == boundRole:
+				c := &s.columns[r.column]
+				floats.ScaleTo(r.weights, 1/max(boundSlack*c.noise/c.scale, sampleSlack*p.level, leastBoundSlack)/c.scale, r.sites.weights)
 			case tolerance == 0:
 				clear(r.weights)
 			case r.role == equationRole:

@@ -24,7 +24,7 @@ func (e *evidence) wins(duels []duel) bool {
 		return ours < their && lead > -1
 	default:
 		// A lower total may be the luck of a few duels, and so may a higher one.
-		return majority > plainSigmas || majority >= 0 && ours <= clearGain*their
+		return majority > plainSigmas || majority > -likelySigmas && ours <= clearGain*their
 	}
 }
 
