@@ -44,7 +44,7 @@ type Param struct{ Value, Std float64 }
 // to the standard deviation of each field.
 type Report struct {
 	Stop Stop
-	// Rounds counts the solves. Tiles and Unknowns are the size of the one that was kept.
+	// Rounds counts the solves, each on one mesh. Tiles and Unknowns are the size of the one that was kept.
 	Rounds, Tiles, Unknowns int
 
 	// Estimate is the standard error of the solution, over the whole region.
@@ -63,7 +63,8 @@ type Report struct {
 // Refine solves for the fields everywhere at once, so that the equations carry
 // information from far away, and estimates the unknown coefficients. It takes
 // seconds. Predictions then use its result wherever that predicts held-out samples
-// at least as well as Local does.
+// at least as well as Local does. Samples that enclose nothing to solve on, such as
+// one snapshot, are no error: the report then says that nothing was kept.
 //
 // The model stays usable meanwhile. If ctx ends, Refine keeps its best result so
 // far, and returns its report together with the context's error.

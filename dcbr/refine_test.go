@@ -84,6 +84,25 @@ func TestRefineWeighsSamplesByTheirStd(t *testing.T) {
 	s.expect(t, m, 1e-3)
 }
 
+func TestRefineDoesNoHarmWhereSamplesSayLittle(t *testing.T) {
+	s := coolingScene("0.1")
+	s.domain = s.box
+	snapshot := s
+	snapshot.box = spanning(0, 1, 0, 0)
+	for name, samples := range map[string][]dcbr.Sample{"ten samples": s.scatter(10, 0, 1), "a snapshot": snapshot.scatter(30, 0, 1)} {
+		m := s.model(t, dcbr.Options{}, samples...)
+		before, _ := s.score(t, m)
+		refined(t, m)
+		if after, covered := s.score(t, m); after > 1.05*before || covered < 0.85 {
+			t.Errorf("%s: the error went from %.2g to %.2g, with %.2f within two Std", name, before, after, covered)
+		}
+	}
+	s.domain = nil
+	if report := refined(t, s.model(t, dcbr.Options{}, s.scatter(1, 0, 1)...)); report.Stop != dcbr.Stalled || report.Kept != 0 {
+		t.Errorf("one sample: got %+v", report)
+	}
+}
+
 func TestRefineKeepsConstants(t *testing.T) {
 	for _, value := range []float64{0, 7} {
 		s := coolingScene("0.1")

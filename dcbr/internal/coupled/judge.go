@@ -57,6 +57,9 @@ func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
 	}
 	var duels []duel
 	for _, fold := range e.groups(s.checks) {
+		if hurried {
+			fold = fold[:min(len(fold), leastDuels)]
+		}
 		more, err := e.fight(ctx, s, fold)
 		if err != nil {
 			return err
