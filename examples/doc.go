@@ -1,0 +1,4 @@
+// Package examples holds one short program a folder. Run one with
+//
+//	go run ./examples/wildfire
+package examples
