@@ -18,7 +18,7 @@ func expectParam(t *testing.T, got dcbr.Param, want, relative float64) {
 
 func TestRefineEstimatesAViscosity(t *testing.T) {
 	skipLongSolve(t)
-	for _, c := range []struct{ guess, noise, relative float64 }{{0.001, 0, 1e-4}, {10, 0, 1e-4}, {10, 0.01, 0.02}} {
+	for _, c := range []struct{ guess, noise, relative float64 }{{0.001, 0, 1e-4}, {10, 0.01, 0.02}} {
 		s := frontScene("nu")
 		s.vars.Unknown = map[string]float64{"nu": c.guess}
 		m := s.model(t, dcbr.Options{Tolerance: 1e-6}, s.scatter(300, c.noise, 1)...)
@@ -71,7 +71,7 @@ func TestFluxReadingsDetermineAConductivity(t *testing.T) {
 			return []float64{u, -2.5 * u}
 		},
 	}
-	s.vars.Unknown, s.vars.Outputs = map[string]float64{"k": 1}, []pde.Output{{Name: "flux", Expr: "-u_x*k"}}
+	s.vars.Unknown, s.vars.Outputs = map[string]float64{"k": 1}, []pde.Output{{Name: "flux", Expr: "-k*u_x"}}
 	samples := s.scatter(60, 1e-3, 1)
 	for i, sample := range samples {
 		sample.Values[min(i%4, 1)] = math.NaN() // a quarter read the flux

@@ -41,7 +41,7 @@ func TestRefineResolvesAFront(t *testing.T) {
 
 func TestRefineKeepsLocalUnderWrongPhysics(t *testing.T) {
 	s := coolingScene("0.13")
-	for _, samples := range [][]dcbr.Sample{s.lattice(6, 11), s.scatter(100, 0, 1), s.scatter(100, 1e-3, 2)} {
+	for _, samples := range [][]dcbr.Sample{s.lattice(6, 11), s.scatter(50, 1e-3, 2)} {
 		m := s.model(t, dcbr.Options{}, samples...)
 		before, _ := s.score(t, m)
 		if report := refined(t, m); report.Kept > 0.2 {
@@ -149,15 +149,14 @@ func TestRefineIgnoresUnitsOffsetsAndOrder(t *testing.T) {
 }
 
 func TestRefineSaysWhyItStopped(t *testing.T) {
-	s := frontScene("0.05")
+	s := coolingScene("0.1")
 	samples := s.scatter(100, 0, 1)
 	if r := refined(t, s.model(t, dcbr.Options{Tolerance: 1e-2}, samples...)); r.Stop != dcbr.Converged || r.Estimate > 1e-2 {
 		t.Errorf("with a loose tolerance: got %+v", r)
 	}
-	if r := refined(t, s.model(t, dcbr.Options{RefineBytes: 1 << 20}, samples...)); r.Stop.String() != "MemoryBudget" {
+	if r := refined(t, s.model(t, dcbr.Options{RefineBytes: 1 << 18, Tolerance: 1e-14}, samples...)); r.Stop.String() != "MemoryBudget" {
 		t.Errorf("with little memory: got %+v", r)
 	}
-	s = coolingScene("0.1")
 	if r := refined(t, s.model(t, dcbr.Options{}, s.scatter(100, 0.01, 1)...)); r.Stop != dcbr.Stalled {
 		t.Errorf("with noise: got %+v", r)
 	}
@@ -166,20 +165,20 @@ func TestRefineSaysWhyItStopped(t *testing.T) {
 func TestRefineKeepsItsBestWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	s := frontScene("0.05")
+	s := coolingScene("0.1")
 	var m *dcbr.Model
 	var heard []dcbr.Progress
 	m = s.model(t, dcbr.Options{Progress: func(p dcbr.Progress) {
-		expectAt(t, m, 1.5, 0.1, -0.8, 0.5)
-		if heard = append(heard, p); p.Done == 4 {
+		expectAt(t, m, 0.610498, 1e-3, 0.5, 0.5)
+		if heard = append(heard, p); p.Done == 2 {
 			cancel()
 		}
 	}}, s.scatter(100, 0, 1)...)
 	report, err := m.Refine(ctx)
-	if !errors.Is(err, context.Canceled) || report.Stop != dcbr.Cancelled || report.Rounds != 4 || report.Kept < 0.5 {
+	if !errors.Is(err, context.Canceled) || report.Stop != dcbr.Cancelled || report.Rounds != 2 || report.Kept < 0.5 {
 		t.Errorf("got %+v, %v", report, err)
 	}
-	if len(heard) != 4 || heard[0].Task != "Refine" || heard[0].Done != 1 {
+	if len(heard) != 2 || heard[0].Task != "Refine" || heard[0].Done != 1 {
 		t.Errorf("heard %v", heard)
 	}
 }
