@@ -42,6 +42,8 @@ const (
 	likelySigmas, plainSigmas = 2, 3
 	// rout is the ratio of squared errors past which no more duels are needed.
 	rout = 100
+	// mostDoubts is the most places at which the two standard errors are compared.
+	mostDoubts = 200
 	// localDuels is how many of the nearest duels speak for a place. They overturn
 	// the overall verdict there if their squared errors differ by overturn.
 	localDuels, overturn = 10, 6
@@ -72,13 +74,45 @@ func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
 	if ours, their := totals(duels); len(duels) > 0 {
 		s.HeldOut, s.RivalHeldOut = math.Sqrt(ours/float64(len(duels))), math.Sqrt(their/float64(len(duels)))
 	}
-	loses := e.losses(duels)
-	s.Mask = newMask(s.box, e.axes, func(x tile.Point) bool {
-		unfounded := s.unfounded(x)
-		s.loose = s.loose || unfounded
-		return unfounded || loses(x)
+	loses, rival, budget := e.losses(duels), e.Rival(e.Samples, s.Values()), mostDoubts
+	// The rival may not have a hidden field at all, so doubt alone hands it nothing.
+	if hurried || e.hasHiddenField() {
+		budget = 0
+	}
+	var err error
+	s.Mask = newMask(s.box, e.axes, func(x tile.Point) (marked bool) {
+		if s.unfounded(x) {
+			s.loose = true
+			return true
+		}
+		if marked = loses(x); !marked && err == nil {
+			marked, err = e.doubts(ctx, s, rival, x, &budget)
+		}
+		return marked
 	})
-	return nil
+	return err
+}
+
+// doubts reports whether the solution is far less sure at x than the rival. That happens
+// where no sample is held out because there is none, as in a corner that nothing flows
+// from. The rival is asked only while the budget lasts, and only if the standard error
+// is more than its usual miss.
+func (e *evidence) doubts(ctx context.Context, s *Solution, rival Gatherer, x tile.Point, budget *int) (bool, error) {
+	const far = 3
+	b := gather(s.Tree, x)
+	if b.Leader() == nil || *budget == 0 || !e.box.Contains(x[:e.axes]) {
+		return false, nil
+	}
+	std := make([]float64, len(e.columns))
+	b.Evaluate(make([]float64, e.fields), std)
+	for f, c := range e.columns[:e.fields] {
+		if c.measured && std[f] > s.RivalHeldOut*c.scale {
+			*budget--
+			_, theirs, err := e.ask(ctx, rival, x[:e.axes], f, s.Values())
+			return std[f] > far*theirs, err
+		}
+	}
+	return false, nil
 }
 
 // groups deals a spread-out choice of the checks into groups to hold out together.
