@@ -120,7 +120,8 @@ func TestRefineShootsAcrossTwoSpaceAxes(t *testing.T) {
 		truth: oneField(func(x []float64) (u float64) {
 			variance := 0.25 + 0.06*x[2]
 			for _, centre := range [][2]float64{{1.5, 2}, {4, 2.5}, {2.8, 4.4}} {
-				u += math.Exp(0.2*x[2]-(math.Pow(x[0]-0.2*x[2]-centre[0], 2)+math.Pow(x[1]-centre[1], 2))/(2*variance)) / variance
+				r := math.Hypot(x[0]-0.2*x[2]-centre[0], x[1]-centre[1])
+				u += math.Exp(0.2*x[2]-r*r/(2*variance)) / variance
 			}
 			return u
 		}),

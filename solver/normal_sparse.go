@@ -126,12 +126,14 @@ func (m *sparseMatrix) addRows(rows *sparseRows, w []float64) {
 	for _, row := range rows.rows {
 		columns, values := rows.entries(row)
 		weight := weightOf(w, row.number)
-		for p, pEnd := 0, 0; p < len(columns); p = pEnd {
-			pEnd = p + m.run(columns[p:])
-			for q, qEnd := 0, 0; q < len(columns); q = qEnd {
-				qEnd = q + m.run(columns[q:])
+		for p := 0; p < len(columns); {
+			pEnd := p + m.run(columns[p:])
+			for q := 0; q < len(columns); {
+				qEnd := q + m.run(columns[q:])
 				m.addOuter(weight, columns[p:pEnd], values[p:pEnd], columns[q:qEnd], values[q:qEnd])
+				q = qEnd
 			}
+			p = pEnd
 		}
 	}
 }
