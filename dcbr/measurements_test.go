@@ -212,3 +212,35 @@ func TestBoundsShapeTheSolution(t *testing.T) {
 		}
 	})
 }
+
+// Each of these could pass for a smooth field under heavy noise, or for wrong physics.
+func TestLayoutsThatHideTheScale(t *testing.T) {
+	wave := func(x []float64) float64 { return math.Sin(30*x[0] - 15*x[1]) }
+	twoSites := scattered(300, 2, 34)
+	for _, x := range twoSites[:150] {
+		x[0] += 1000
+	}
+	rim := slices.DeleteFunc(lattice(15, 15), func(x []float64) bool { return min(x[0], x[1], 1-x[0], 1-x[1]) > 0 })
+	for name, c := range map[string]struct {
+		system *pde.System
+		points [][]float64
+		truth  field
+	}{
+		"a stray coordinate": {heatSystem, append(scattered(200, 2, 35), []float64{-9999, 0.5}), decay},
+		"two distant sites":  {heatSystem, twoSites, decay},
+		"short waves":        {must(pde.Parse(rodVars, "u_t + 0.5*u_x = 0")), scattered(500, 2, 36), wave},
+		"only the rim":       {laplaceSystem, rim, ripples},
+	} {
+		expectBelow(t, "the error with "+name, gradeOf(t, modelOf(t, c.system, measure(c.points, c.truth)), 0, c.truth, scattered(10, 2, 37)).rms, 1e-3)
+	}
+}
+
+func TestAnOscillatorKeepsGoing(t *testing.T) {
+	swing := func(x []float64) float64 { return math.Cos(100 * x[0]) }
+	sys := must(pde.Parse(pde.Vars{Axes: []string{"t"}, Time: "t", Fields: []string{"u"}}, "u_tt + 1e4*u = 0"))
+	expectBelow(t, "the error", gradeOf(t, modelOf(t, sys, measure(scattered(200, 1, 38), swing)), 0, swing, [][]float64{{0.5}, {1.05}, {1.2}}).rms, 1e-3)
+
+	// With three samples a period it cannot be told from noise, and the Std says so.
+	g := gradeOf(t, modelOf(t, sys, measure(scattered(48, 1, 38), swing)), 0, swing, scattered(50, 1, 39))
+	expectBelow(t, "the share outside 2 Std", 1-g.covered, 0.1)
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/taylor"
 )
 
 // A check is what leave-one-out says of a solution, weighted toward the tile.
@@ -12,13 +13,14 @@ type check struct {
 	miss   float64     // mean square, relative to the columns' variances
 	noise  float64     // the part of that which is the data's own noise
 	loss   float64     // −2 log density of a datum, with the variances at their best scale
+	excess float64     // the largest miss of a column that noise cannot explain, over its spread
 	strain float64     // the squared norm of the series over what the prior expects
 	misses []float64   // the root mean square of each column
 	scores [][]float64 // the squared z-score of each column's data
 }
 
 // unsolved is the check of a problem that has no solution.
-var unsolved = check{miss: inf, loss: inf, strain: inf}
+var unsolved = check{miss: inf, loss: inf, strain: inf, excess: inf}
 
 // beats reports whether c's error, noise aside, is less than d's by a factor, and
 // by more than chance would give.
@@ -59,24 +61,31 @@ func (p *patch) leaveOneOut() error {
 			total += weight
 		}
 		p.misses[c] = math.Sqrt(miss / total)
+		p.excess = max(p.excess, math.Sqrt(max(miss-2*noise, 0)/total)/p.frame.Columns[c].Spread)
 		p.loss += logVariance/total + math.Log(score/total+math.SmallestNonzeroFloat64)
 		if c < p.view.fields {
-			size := max(b.column.trend.variance, b.column.variances[signal].least)
+			size := b.column.size()
 			p.miss, p.noise = p.miss+miss/total/size, p.noise+noise/total/size
 		}
 	}
 	return nil
 }
 
-// worstMiss returns the largest miss of a column, relative to its spread.
-func (p *patch) worstMiss() (worst float64) {
-	if p.miss == inf {
-		return inf
+// expectedMiss is the counterpart of miss for points all over the tile, as the
+// posterior variance has it.
+func (p *patch) expectedMiss() (sum float64) {
+	const points = 16
+	at := make([]tile.Point, points)
+	for i := range at {
+		at[i] = p.site.box.At(spreadPoint(i, p.axes))
 	}
-	for c, miss := range p.misses {
-		worst = max(worst, miss/p.frame.Columns[c].Spread)
+	for f := range p.view.fields {
+		if c := &p.prior.columns[f]; len(c.data) > 0 {
+			posterior, _ := p.remaining(p.termRows(taylor.Term{Field: f}, p.columns(at)))
+			sum += median(posterior) * p.surprise(f, &p.site.origin) / c.size()
+		}
 	}
-	return worst
+	return sum
 }
 
 // surprise returns the mean squared z-score of a column's data near x.

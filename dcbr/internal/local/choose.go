@@ -44,7 +44,7 @@ func (p *patch) solve(ctx context.Context) error {
 	if err := p.attempt(ctx, firstStretch, tightSlack); err != nil {
 		return err
 	}
-	if p.view.searching && !p.site.restart && p.worstMiss() > fairMiss && p.miss > 2*p.noise {
+	if p.view.searching && !p.site.restart && p.excess > fairMiss {
 		if err := p.chooseLengths(ctx); err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (p *patch) solve(ctx context.Context) error {
 				return err
 			}
 		}
-	} else if miss := p.worstMiss(); miss > grossMiss || miss > smallMiss && alone.beats(p.check, 1) {
+	} else if p.excess > grossMiss || (p.excess > smallMiss || p.frame.noisy) && alone.beats(p.check, 1) {
 		if err := p.chooseSlack(ctx, alone); err != nil {
 			return err
 		}
@@ -131,10 +131,14 @@ func (p *patch) chooseLengths(ctx context.Context) error {
 // chooseSlack loosens the equations, if that clearly helps.
 func (p *patch) chooseSlack(ctx context.Context, alone check) error {
 	const gain = 2
-	gross := p.worstMiss() > grossMiss
+	gross := p.excess > grossMiss
 	tight, stretch := p.check, p.stretch
 	if gross && p.strain > strained {
 		tight = unsolved // between few samples it may swing unseen
+	}
+	expected := inf
+	if tight.miss < inf {
+		expected = p.expectedMiss()
 	}
 	best, slack := tight, tightSlack
 	for _, looser := range []float64{1e-8, 1e-6, 1e-4, looseSlack, 1, 100} {
@@ -142,6 +146,10 @@ func (p *patch) chooseSlack(ctx context.Context, alone check) error {
 			return err
 		}
 		if p.miss < best.miss {
+			// Where the samples are lines, leave-one-out sees nothing of what lies between.
+			if p.expectedMiss() > square(gain)*expected {
+				break
+			}
 			best, slack = p.check, looser
 		} else if p.miss > 2*best.miss && best.miss < alone.miss {
 			break

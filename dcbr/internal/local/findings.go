@@ -14,9 +14,10 @@ import (
 // findings are what the solve of a tile learned besides the solution. They are
 // the tile's Note.
 type findings struct {
-	wild   []blacklist // one a column
-	slack  float64     // the variance of an equation's row, relative to its own size
-	latest float64     // the last time at which an equation was evaluated
+	wild      []blacklist // one a column
+	amplitude []float64   // of each field's series
+	slack     float64     // the variance of an equation's row, relative to its own size
+	latest    float64     // the last time at which an equation was evaluated
 
 	// failure is why some rows were left out, if any were.
 	failure error
@@ -34,8 +35,8 @@ func (p *patch) noteFailure(x *tile.Point, err error) {
 		if t := p.view.time; t >= 0 && x[t] >= p.site.box.Lo[t] && (p.gap == nil || x[t] < p.gap[t]) {
 			p.gap = new(*x)
 		}
-	} else {
-		p.broken++
+	} else if known := p.view.samples.Bounds(); p.site.slab >= 0 || known.Contains(x[:]) {
+		p.broken++ // beyond the samples a field may well leave the range of a root or a logarithm
 	}
 	if p.failure == nil || errors.Is(p.failure, pde.ErrUndefined) || errors.Is(err, pde.ErrPanic) {
 		p.failure = err

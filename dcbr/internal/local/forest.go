@@ -180,7 +180,7 @@ func (g *grove) crowded(s *site, width float64) bool {
 		most       = 4096 // samples, however they lie, which bounds the cost of gathering
 		widest     = 2.5  // lengths
 		noisyWidth = 1    // below which noisy data are better pooled than divided
-		smallest   = 0.1  // width, in lengths, below which more tiles gain nothing
+		smallest   = 0.3  // width, in lengths, below which more tiles gain nothing
 	)
 	v, box := g.view, s.cell
 	if g.slab > 0 {

@@ -125,47 +125,6 @@ func (f *Frame) survey(v *View) (centres []tile.Point) {
 	return centres
 }
 
-// probe fits a prior, noise included, around a centre. A wide probe spans a good
-// part of a length even where the samples are dense, or it might see only noise.
-func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
-	const scanned, vague = 1 << 14, 2
-	bounds := v.samples.Bounds()
-	q := request{metric: metric{v.axes, centre, f.Lengths}, count: min(v.fitted, 64), least: 1e-4, core: math.Inf(1), focus: v.focus}
-	span := 0.4
-	if f.noisy {
-		span = 1 // or one fast sensor would fill it
-	}
-	for wide && q.least < span && v.samples.Count(q.cube(2*q.least), scanned) < scanned {
-		q.least *= 2
-	}
-	if v.axes == 4 {
-		q.count = v.fitted
-	}
-	p := f.newPrior(v, centre, vague)
-	for a := range v.axes {
-		p.lengths[a].least, p.lengths[a].most = f.Lengths[a]/100, longestLength*bounds.Width(a)
-		if bounds.Width(a) == 0 {
-			p.lengths[a].doubt = 0
-		}
-	}
-	w.study(v, f, p, q, w.gatherAll(v, f, q, make([]blacklist, v.columns)), 10, func(column int, c *columnPrior) {
-		// The search for noise starts well below the signal, and may go either way.
-		const start, undecided = 1e-4, 20
-		size, sites := c.variances[signal].value, map[uint64]bool{}
-		for _, d := range c.data {
-			sites[d.site] = true
-			if d.share > 0 {
-				c.variances[noise] = believe(start*size, undecided, 0, math.Inf(1))
-			}
-		}
-		if v.time >= 0 && v.axes > 1 && c.variances[noise].value > 0 && wide && f.noisy && len(sites) > 2 && 2*len(sites) <= len(c.data) {
-			// With few sensors, offsets far above the noise would pass for the field itself.
-			c.variances[offset] = believe(cmp.Or(square(f.Columns[column].Noise), c.variances[noise].value), 2, 0, inf)
-		}
-	})
-	return p
-}
-
 // newPrior starts from the frame's lengths.
 func (f *Frame) newPrior(v *View, origin tile.Point, doubt float64) *prior {
 	// A tile may hold a far finer feature than most, but a longer length only ever
@@ -238,5 +197,5 @@ func (f *Frame) complete(v *View) {
 		gaps[i] = math.Sqrt(near[0].Distance2)
 	}
 	slices.Sort(gaps)
-	f.spacing = gaps[len(gaps)/2]
+	f.spacing = min(gaps[len(gaps)/2], 1) // any more is a void between separate groups
 }

@@ -136,6 +136,19 @@ func (w *worker) collect(v *View, q *request, radius float64) {
 	}
 }
 
+// dataOf returns a column of some samples, one datum each.
+func (m *Method) dataOf(near []sample.Neighbor, column int) []datum {
+	data := make([]datum, len(near))
+	for i := range near {
+		r := reading{tile.PointOf(near[i].At), near[i].Values[column]}
+		data[i] = datum{at: r.at, value: r.value, stated: m.statedVariance(&near[i].Reading, column), extremes: [2]reading{r, r}}
+		if data[i].stated == unstated {
+			data[i].stated, data[i].share = 0, 1
+		}
+	}
+	return data
+}
+
 // statedVariance returns what the reading or the options say of its noise.
 func (m *Method) statedVariance(r *sample.Reading, column int) float64 {
 	std := r.StdOf(column)

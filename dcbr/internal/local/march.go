@@ -64,14 +64,14 @@ func (f *forest) forecast(ctx context.Context, b *tile.Blend) error {
 	return err
 }
 
-// refuted reports whether the last samples below a site contradict the equations.
-func (f *forest) refuted(ctx context.Context, s *site) (bool, error) {
+// origin returns what was found at the last samples below a site.
+func (f *forest) origin(ctx context.Context, s *site) (*findings, error) {
 	b := tile.Blend{At: s.origin}
 	b.At[f.view.time] = f.last
 	if err := f.past.gather(ctx, &b); err != nil || b.Leader() == nil {
-		return false, err
+		return new(findings), err
 	}
-	return b.Leader().Note.(*findings).contradicted(), nil
+	return b.Leader().Note.(*findings), nil
 }
 
 // A state is the fields on a lattice in space, at a few times up to the start of a
@@ -196,11 +196,17 @@ func (s *state) around(ctx context.Context, at *site) ([][]datum, error) {
 	return data, nil
 }
 
-// resume fits the prior to the nodes of a state.
-func (p *patch) resume(data [][]datum) {
+// resume fits the prior to the nodes of a state. They span too short a time to show
+// how much the fields will vary, so the amplitudes stay near those of the past.
+func (p *patch) resume(data [][]datum, past *findings) {
+	const decline = 0.1
 	p.wild = make([]blacklist, len(data))
 	for c := range data {
 		p.prior.columns[c] = p.newColumnPrior(&p.site.metric, &ColumnScale{Spread: p.frame.Columns[c].Spread}, data[c])
+		if b := &p.prior.columns[c].variances[signal]; c < len(past.amplitude) {
+			b.least = max(b.least, square(decline*past.amplitude[c]))
+			b.value = max(b.value, b.least)
+		}
 	}
 	p.prior.lengths[p.view.time].doubt /= 5 // so few times say little
 	p.fit(p.prior, p.view.fitted, fitSteps)

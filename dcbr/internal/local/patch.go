@@ -12,12 +12,11 @@ import (
 type patch struct {
 	*worker
 	metric
-	view      *View
-	frame     *Frame
-	prior     *prior
-	site      *site
-	stretch   float64   // the lengths in use, over the prior's
-	amplitude []float64 // of each field's series
+	view    *View
+	frame   *Frame
+	prior   *prior
+	site    *site
+	stretch float64 // the lengths in use, over the prior's
 
 	physics, measured []*block
 	active            []*block // in the order of the problem's rows: the measured ones last
@@ -94,6 +93,7 @@ func (p *patch) balance() {
 		if p.amplitude[f] = found[f]; found[f] == 0 {
 			p.amplitude[f] = p.frame.Columns[f].Spread
 		}
+		p.amplitude[f] = max(p.amplitude[f], math.Sqrt(p.prior.columns[f].variances[signal].least))
 	}
 }
 

@@ -41,11 +41,16 @@ type columnPrior struct {
 	variances [components]belief
 	// surprise holds the squared leave-one-out z-score of each datum that was fitted.
 	surprise []float64
+	// miss is the mean square by which leave-one-out misses them.
+	miss float64
 }
 
 func (c *columnPrior) errorVariance(d *datum) float64 {
 	return d.stated + d.share*c.variances[noise].value
 }
+
+// size returns the variance of the data, or a positive floor.
+func (c *columnPrior) size() float64 { return max(c.trend.variance, c.variances[signal].least) }
 
 // residuals returns the first n data less the trend, and what each adds to the
 // diagonal of their Gram matrix.
@@ -105,7 +110,7 @@ func (w *worker) fit(p *prior, few, iterations int) {
 	)
 	list := p.parameters()
 	n := len(list)
-	best, bestCost, step := make([]float64, n), math.Inf(1), make([]float64, n)
+	best, bestCost, step := make([]float64, n), inf, make([]float64, n)
 	move := func() {
 		for i, b := range list {
 			if b.doubt > 0 {
@@ -116,7 +121,7 @@ func (w *worker) fit(p *prior, few, iterations int) {
 	for iteration := 1; ; iteration++ {
 		model := w.evidence(p, list, few)
 		if !(model.cost < bestCost) {
-			if bestCost == math.Inf(1) {
+			if bestCost == inf {
 				return
 			}
 			for i := range step {
@@ -229,10 +234,11 @@ func (w *worker) addEvidence(model *quadratic, m *metric, c *columnPrior, first,
 	inverse := &w.scratch
 	w.dual.Inverse(inverse)
 	moves, traces := kernel.NewMatrix(n, count), make([]float64, count) // Cᵢα and tr C⁻¹Cᵢ
-	c.surprise = slices.Grow(c.surprise[:0], n)[:n]
+	c.surprise, c.miss = slices.Grow(c.surprise[:0], n)[:n], 0
 	for i := range data {
 		row, move := inverse.Row(i), moves.Row(i)
 		c.surprise[i] = square(alpha[i]) / row[i] / size
+		c.miss += square(alpha[i]/row[i]) / float64(n)
 		for a, s := range slopes {
 			move[a] = kernel.Dot(alpha, s.Row(i))
 			traces[a] += 2 * kernel.Dot(row[i:], s.Row(i)[i:]) // a slope's diagonal is zero

@@ -64,7 +64,10 @@ func (w *worker) newColumnPrior(m *metric, scale *ColumnScale, data []datum) col
 		return c
 	}
 	c.trend = w.fitTrend(m, data)
-	least, size := square(faintest*scale.Spread), 0.0
+	// Noise can hide the curvature that a slope comes with, and the error of the trend
+	// itself, so the signal is never taken to be far below it.
+	errors := square(max(scale.Noise, scale.stated))
+	least, size := max(square(faintest*scale.Spread), errors/4, 3*min(c.trend.variance-errors, 3*errors)), 0.0
 	for i := range data {
 		size += square(data[i].value-c.trend.derivative(&data[i].at, taylor.Index{})) / float64(len(data))
 	}
@@ -129,16 +132,9 @@ func (w *worker) isWild(v *View, f *Frame, column int, suspect reading) bool {
 	if len(near) < fewest {
 		return false
 	}
-	data := make([]datum, len(near), len(near)+1)
-	lowest, highest := math.Inf(1), math.Inf(-1)
-	for i, n := range near {
-		data[i] = datum{at: tile.PointOf(n.At), value: n.Values[column], stated: v.statedVariance(&n.Reading, column)}
-		if data[i].stated == unstated {
-			data[i].stated, data[i].share = 0, 1
-		}
-		if i < fewest {
-			lowest, highest = min(lowest, data[i].value), max(highest, data[i].value)
-		}
+	data, lowest, highest := v.dataOf(near, column), inf, -inf
+	for _, d := range data[:fewest] {
+		lowest, highest = min(lowest, d.value), max(highest, d.value)
 	}
 	threshold := max(localShare*(highest-lowest), globalShare*min(scale.Spread, max(scale.high-scale.low, highest-lowest)))
 	if max(highest-suspect.value, suspect.value-lowest) <= threshold {

@@ -44,7 +44,7 @@ var shapes = [taylor.MaxAxes]shape{
 	{
 		usual:     effort{data: 44, atSamples: 24, between: 100, density: 1, close: 0.5, margin: 0.4, tolerance: 0.2, inflation: 2},
 		thorough:  effort{data: 52, atSamples: 40, between: 220, density: 5, close: 0.5, margin: 0.5, tolerance: 0.05, inflation: 2.3},
-		tolerable: 3e-7, searching: true, noisyData: 128, fitted: 48, doubt: 0.5, focus: 8,
+		tolerable: 3e-7, searching: true, noisyData: 128, fitted: 40, doubt: 0.5, focus: 8,
 		cells: 8, leaf: 14, degree: 12, highest: 20, stdNodes: 5,
 	},
 	{

@@ -30,10 +30,14 @@ func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 	w := v.workers.Get().(*worker)
 	defer v.workers.Put(w)
 	p := &patch{worker: w, view: v, frame: g.frame, site: s, prior: g.frame.newPrior(v, s.origin, v.doubt)}
-	if !s.resumes() {
-		p.wild = w.study(v, g.frame, p.prior, g.request(s), data, fitSteps, nil)
+	if s.resumes() {
+		past, err := g.origin(ctx, s)
+		if err != nil {
+			return outcome{}, err
+		}
+		p.resume(data, past)
 	} else {
-		p.resume(data)
+		p.wild = w.study(v, g.frame, p.prior, g.request(s), data, fitSteps, nil)
 	}
 	o, err := g.build(ctx, p)
 	if err == nil {
@@ -109,7 +113,7 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 	}
 	if g.slab >= 0 && !s.restart && (p.slack > tightSlack || p.strain > strained) {
 		// Equations that fit the past are believed, even where they now break with it.
-		if refuted, err := g.refuted(ctx, s); err != nil || !refuted {
+		if past, err := g.origin(ctx, s); err != nil || !past.contradicted() {
 			return outcome{axis: -1, restart: true}, err
 		}
 	}
@@ -166,7 +170,7 @@ func (p *patch) deservesMore(t *tile.Tile) bool {
 	const affordable = 900 // rows
 	// More rows do not help against noise, an inherited error, or equations that the
 	// data contradict. A search may yet find that the lengths were at fault.
-	contradicted := p.slack > tightSlack && (!p.view.searching || p.slack >= looseSlack && p.worstMiss() > grossMiss)
+	contradicted := p.slack > tightSlack && (!p.view.searching || p.slack >= looseSlack && p.excess > grossMiss)
 	if p.site.data >= p.view.thorough.data || p.frame.noisy || p.site.resumes() || contradicted || len(p.multipliers) > affordable {
 		return false
 	}

@@ -68,6 +68,11 @@ func (p *patch) mapErrors(t *tile.Tile) {
 			// No error is less than what the nugget leaves.
 			std[i] = math.Sqrt(here*(posterior[i]+min(usual, 30*posterior[i])/10) + nugget*prior[i]/20)
 		}
+		for i := range std {
+			// Noise that is nearly all the variation may be a signal too fine for the samples.
+			found := &p.frame.Columns[c]
+			std[i] = math.Hypot(std[i], found.Noise*ramp(found.Noise/found.Spread, 0.12, 0.2))
+		}
 		for i := 0; p.site.resumes() && i < len(std); i++ {
 			std[i] = math.Hypot(std[i], p.startingError(c, &nodes.at[i]))
 		}
@@ -107,11 +112,14 @@ func (p *patch) calibration(r *relation, x *tile.Point) float64 {
 	for _, term := range r.operator.Terms {
 		c := &p.prior.columns[term.Field]
 		scale = max(scale, p.surprise(term.Field, x))
-		if len(c.data) == 0 || c.variances[noise].value > 0 || c.data[0].stated > 0 {
+		if len(c.data) == 0 || c.variances[noise].value > 0 || c.data[0].stated > 0 && !p.site.resumes() {
 			scale = max(scale, 1) // misses that are mostly noise say little about the signal
 		} else if c.trend.flat {
 			// Nothing tested the missing direction, so expect as much there as anywhere.
 			size := max(c.trend.variance, square(p.frame.Columns[term.Field].Spread)/12)
+			for a, slope := range c.trend.slope {
+				size = max(size, square(slope*p.lengths[a]))
+			}
 			scale = max(scale, 1, size/square(p.amplitude[term.Field]))
 		}
 	}

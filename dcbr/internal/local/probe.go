@@ -1,0 +1,116 @@
+package local
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+)
+
+// probe fits a prior, noise included, around a centre. A wide probe spans a good
+// part of a length even where the samples are dense, or it might see only noise.
+func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
+	const scanned = 1 << 14 // samples at most
+	q := request{metric: metric{v.axes, centre, f.Lengths}, count: min(v.fitted, 64), least: 1e-4, core: inf, focus: v.focus}
+	span := 0.4
+	if f.noisy {
+		span = 1 // or one fast sensor would fill it
+	}
+	for wide && q.least < span && v.samples.Count(q.cube(2*q.least), scanned) < scanned {
+		q.least *= 2
+	}
+	if v.axes == 4 {
+		q.count = v.fitted
+	}
+	p := w.probeFrom(v, f, q, f.Lengths, w.gatherAll(v, f, q, make([]blacklist, v.columns)))
+
+	const much, clearly = 0.05, 16 // a share of the variance, and a ratio of variances
+	c := slices.IndexFunc(p.columns, func(c columnPrior) bool { return c.variances[noise].value > much*c.trend.variance })
+	if c < 0 {
+		return p
+	}
+	// Waves far shorter than the lengths look like noise, and a search from there is
+	// stuck. But only noise makes the very nearest samples fail to predict each other.
+	if data := v.nearestData(q); !isRounded(data[c]) {
+		closer := w.probeFrom(v, f, q, shortLengths(f.Lengths, data[c]), data)
+		if clearly*closer.columns[c].miss < p.columns[c].variances[noise].value {
+			return closer
+		}
+	}
+	if !slices.ContainsFunc(p.columns, func(c columnPrior) bool { return c.variances[signal].value > c.variances[noise].value }) {
+		// Lengths that were fitted to noise alone mean nothing. The field varies more slowly.
+		for a := range v.axes {
+			p.lengths[a].value = min(math.Sqrt2*f.Lengths[a], p.lengths[a].most)
+		}
+	}
+	return p
+}
+
+// nearestData returns the samples of each column that are nearest to a request's origin.
+func (v *View) nearestData(q request) [][]datum {
+	data := make([][]datum, v.columns)
+	for c := range data {
+		measured := func(r sample.Reading) bool { return !math.IsNaN(r.Values[c]) }
+		data[c] = v.dataOf(v.samples.Nearest(nil, q.origin[:v.axes], q.lengths[:v.axes], q.count, measured), c)
+	}
+	return data
+}
+
+// isRounded reports whether most values are repeats. Such an error is noise even
+// though neighbours share it.
+func isRounded(data []datum) bool {
+	values := map[float64]bool{}
+	for i := range data {
+		values[data[i].value] = true
+	}
+	return 2*len(values) < len(data)
+}
+
+// shortLengths limits each length to a third of the room that the data take up along
+// its axis, not counting any wide gaps.
+func shortLengths(lengths tile.Point, data []datum) tile.Point {
+	for a, l := range lengths {
+		var along, gaps []float64
+		for i := range data {
+			along = append(along, data[i].at[a])
+		}
+		slices.Sort(along)
+		along = slices.Compact(along)
+		for i := 1; i < len(along); i++ {
+			gaps = append(gaps, along[i]-along[i-1])
+		}
+		if gaps != nil {
+			lengths[a] = min(l, median(gaps)*float64(len(along))/3)
+		}
+	}
+	return lengths
+}
+
+// probeFrom is one search of a probe, from the given lengths.
+func (w *worker) probeFrom(v *View, f *Frame, q request, lengths tile.Point, data [][]datum) *prior {
+	const vague, steps = 2, 10
+	bounds, p := v.samples.Bounds(), f.newPrior(v, q.origin, vague)
+	for a := range v.axes {
+		if p.lengths[a] = believe(lengths[a], vague, lengths[a]/100, longestLength*bounds.Width(a)); bounds.Width(a) == 0 {
+			p.lengths[a] = believe(lengths[a], 0, lengths[a], lengths[a])
+		}
+	}
+	w.study(v, f, p, q, data, steps, func(column int, c *columnPrior) {
+		// The search for noise starts well below the signal, and may go either way.
+		const start, undecided = 1e-4, 20
+		size, sites := c.variances[signal].value, map[uint64]bool{}
+		for _, d := range c.data {
+			sites[d.site] = true
+			if d.share > 0 {
+				c.variances[noise] = believe(start*size, undecided, 0, math.Inf(1))
+			}
+		}
+		if v.time >= 0 && v.axes > 1 && c.variances[noise].value > 0 && f.noisy && len(sites) > 2 && 2*len(sites) <= len(c.data) {
+			// With few sensors, offsets far above the noise would pass for the field itself.
+			c.variances[offset] = believe(cmp.Or(square(f.Columns[column].Noise), c.variances[noise].value), vague, 0, inf)
+		}
+	})
+	return p
+}
