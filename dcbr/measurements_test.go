@@ -198,7 +198,7 @@ func TestBoundsShapeTheSolution(t *testing.T) {
 	}
 	bounded := rodVars
 	bounded.Bounds = map[string]pde.Interval{"u": pde.AtLeast(0)}
-	samples := measure(lattice(12, 3), puff)
+	samples := measure(lattice(12, 3), noisy(puff, 0.01, 25))
 	eachMethod(t, func(t *testing.T, build builder) {
 		free, held := build(must(pde.Parse(rodVars, "u_t = 0.001*u_xx")), samples), build(must(pde.Parse(bounded, "u_t = 0.001*u_xx")), samples)
 		lowest, moved := 0.0, 0.0

@@ -57,8 +57,9 @@ type Options struct {
 	Neighbors int
 	Rho       float64
 
-	// Tolerance is the relative error that Refine aims for. The default is 1e-12
-	// on one axis, 1e-8 on two, 1e-7 on three and 1e-5 on four.
+	// Tolerance is the relative error that Refine aims for. By default it aims for
+	// 1e-12 on one axis, 1e-8 on two, 1e-7 on three and 1e-5 on four, and settles for
+	// less where that would take long.
 	Tolerance float64
 
 	// Progress, unless nil, hears how far a long call has come. It is never called

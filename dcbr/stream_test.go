@@ -133,18 +133,25 @@ func TestARevisedWindLeavesNoStaleAnswer(t *testing.T) {
 	})
 }
 
+// One draw of the noise may favour any set, so the errors are pooled over a few.
 func TestMixedSensorsBeatEitherKind(t *testing.T) {
-	graded := func(points [][]float64, std float64) []dcbr.Sample {
-		samples := measure(points, noisy(tide, std, 27))
+	graded := func(count int, std float64, seed uint64) []dcbr.Sample {
+		samples := measure(scattered(count, 2, seed), noisy(tide, std, seed))
 		for i := range samples {
 			samples[i].Std = []float64{std}
 		}
 		return samples
 	}
-	precise, coarse := graded(scattered(8, 2, 28), 0.001), graded(scattered(300, 2, 29), 0.03)
 	eachMethod(t, func(t *testing.T, build builder) {
-		alone := min(rmsError(t, build(heatSystem, precise), tide), rmsError(t, build(heatSystem, coarse), tide))
-		expectBelow(t, "the error of both", rmsError(t, build(heatSystem, slices.Concat(precise, coarse)), tide), alone)
+		var pooled [3]float64
+		for seed := range uint64(3) {
+			precise, coarse := graded(8, 0.001, 2*seed), graded(300, 0.03, 2*seed+1)
+			for i, samples := range [][]dcbr.Sample{precise, coarse, slices.Concat(precise, coarse)} {
+				pooled[i] = math.Hypot(pooled[i], rmsError(t, build(heatSystem, samples), tide))
+			}
+		}
+		t.Logf("precise, coarse and both: %.2g", pooled)
+		expectBelow(t, "the error of both", pooled[2], 0.9*min(pooled[0], pooled[1]))
 	})
 }
 

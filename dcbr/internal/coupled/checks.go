@@ -99,6 +99,7 @@ func (s *solve) checkFolds(ctx context.Context, solution *Solution) error {
 				floats.Scale(factor, std)
 			}
 		}
+		solution.Tree.Root.Seal()
 	}
 	return nil
 }

@@ -124,6 +124,7 @@ func (s *solve) publish(a *assessment) *Solution {
 			floats.AddConst(s.before.sequel.carried[f], t.Std[f])
 		}
 	}
+	out.Tree.Root.Seal()
 	out.sequel = s.newSequel(out)
 	return out
 }

@@ -101,6 +101,7 @@ func (e *evidence) publishShot(r *shoot.Result) *Solution {
 	}
 	s.Tree = &tile.Tree{Root: &tile.Node{Box: s.box}, Axes: e.axes, Overlap: overlap}
 	divide(s.Tree.Root)
+	s.Tree.Root.Seal()
 
 	sum, count := 0.0, 0.0
 	for _, t := range s.tiles {

@@ -19,10 +19,12 @@ const (
 	slabLength, latticeSpacing = 0.2, 0.3
 	// handover is the share of a slab over which it takes over from the one before.
 	handover = 0.1
-	// roughness is the share of a state's error that varies from node to node. The
-	// rest is smooth, and the next slab can only carry it along.
-	roughness = 0.1
 )
+
+// roughness returns the share of a state's error that varies from node to node. The
+// rest is smooth, and the next slab can only carry it along. Each rate in time that
+// is taken from the levels magnifies the rough part, which must not feed on itself.
+func (m *Method) roughness() float64 { return math.Pow(0.1, float64(max(m.order[m.time], 1))) }
 
 // start returns the time at which a slab starts.
 func (f *forest) start(slab int) float64 { return f.last + float64(slab)*f.step }
@@ -186,7 +188,7 @@ func (s *state) around(ctx context.Context, at *site) ([][]datum, error) {
 		}
 		for f := 0; r != nil && f < v.fields; f++ {
 			if !math.IsNaN(r.Values[f]) {
-				data[f] = append(data[f], datum{at: x, value: r.Values[f], stated: square(roughness * r.Std[f])})
+				data[f] = append(data[f], datum{at: x, value: r.Values[f], stated: square(v.roughness() * r.Std[f])})
 			}
 		}
 	}
@@ -224,7 +226,7 @@ func (p *patch) startingError(column int, x *tile.Point) (std float64) {
 	}
 	for i, gap := range gaps {
 		if gap <= nearest+latticeSpacing/2 {
-			std = max(std, math.Sqrt(data[i].stated)/roughness)
+			std = max(std, math.Sqrt(data[i].stated)/p.view.roughness())
 		}
 	}
 	return std

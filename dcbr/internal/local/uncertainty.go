@@ -123,6 +123,12 @@ func (p *patch) calibration(r *relation, x *tile.Point) float64 {
 			scale = max(scale, 1, size/square(p.amplitude[term.Field]))
 		}
 	}
+	if t, s := p.view.time, p.site; s.slab == 0 && !s.restart {
+		// That the samples predict each other far better than the prior expects says
+		// less and less of the times after them.
+		const atTheEnd = 0.15
+		scale = max(scale, atTheEnd*(x[t]-s.box.Lo[t])/s.box.Width(t))
+	}
 	return square(p.site.inflation) * scale
 }
 

@@ -68,7 +68,7 @@ func (v *View) Refit(samples *sample.Set) *View {
 }
 
 func (s *scales) suit(v *View) bool {
-	if s.frame.Load() == nil || 2*v.changes >= s.samples {
+	if s.frame.Load() == nil || 4*v.changes >= s.samples {
 		return false
 	}
 	bounds := v.samples.Bounds()

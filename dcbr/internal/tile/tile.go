@@ -38,8 +38,8 @@ type Tile struct {
 	roots []float64 // the fourth roots of Std, one column after another
 }
 
-// Seal readies a finished tile for evaluation. Errors span orders of magnitude
-// across a tile, so it is their fourth roots that are interpolated.
+// Seal readies a tile for evaluation, and must follow any change to Std. Errors span
+// orders of magnitude across a tile, so it is their fourth roots that are interpolated.
 func (t *Tile) Seal() {
 	t.roots = slices.Concat(t.Std...)
 	for i, std := range t.roots {
@@ -104,10 +104,6 @@ func (t *Tile) accumulate(x *Point, weight float64, values, std []float64, decis
 	for column := range t.Std {
 		s := 0.0
 		for c, offset := range offsets[:corners] {
-			if t.roots == nil {
-				s += shares[c] * math.Sqrt(math.Sqrt(t.Std[column][offset]))
-				continue
-			}
 			s += shares[c] * t.roots[column*stride+offset]
 		}
 		s *= s

@@ -33,6 +33,17 @@ func (n *Node) Split(axis int, at float64) {
 	n.Low, n.High, n.children, n.Tiles = &children[0], &children[1], children, nil
 }
 
+// Seal seals every tile at or below n.
+func (n *Node) Seal() {
+	for _, t := range n.Tiles {
+		t.Seal()
+	}
+	if n.Low != nil {
+		n.Low.Seal()
+		n.High.Seal()
+	}
+}
+
 // A Grower builds a lazy tree.
 type Grower interface {
 	// Grow either splits n or gives it its tiles. After an error it is asked again.

@@ -50,6 +50,7 @@ func newFixture(t *testing.T, domain pde.Domain, conditions ...pde.Condition) fi
 			}
 			basis.Interpolate(series)
 			leaf.Tiles = []*tile.Tile{{Box: box, Basis: basis, Series: [][]float64{series}, Std: [][]float64{{miss, miss, miss, miss}}, StdNodes: 2}}
+			leaf.Seal()
 		}
 	}
 	return fixture{New(sys), t, tree}
