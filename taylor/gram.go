@@ -38,13 +38,14 @@ func (r *Rows) Len() int { return len(r.Points[0]) }
 //
 // The zero Gram is ready to use. It is not safe for concurrent use.
 type Gram struct {
-	formulas map[pairing]*formula
+	formulas  map[pairing]*formula
+	separated separated
 }
 
 type pairing struct {
 	row, column *Operator
 	axes        int
-	accumulate bool
+	accumulate  bool
 }
 
 func (g *Gram) formula(key pairing) *formula {
@@ -73,7 +74,11 @@ func (g *Gram) Block(dst Matrix, a, b *Rows) {
 			rows = j + n
 		}
 		for i := range rows {
-			f.run(a, i, 1)
+			from := 0
+			if a == b {
+				from = i - j
+			}
+			f.run(a, i, 1, from, n)
 			copy(dst.Row(i)[j:j+n], f.Lanes(f.out))
 		}
 	}
@@ -90,7 +95,7 @@ func (g *Gram) Apply(out []float64, a *Rows, multipliers []float64, b *Rows) {
 	for j := 0; j < b.Len(); j += kernel.Lanes {
 		n := f.loadColumns(b, j)
 		for i, m := range multipliers[:a.Len()] {
-			f.run(a, i, m)
+			f.run(a, i, m, 0, n)
 		}
 		for t, total := range f.totals {
 			for k, v := range f.Lanes(total)[:n] {
@@ -108,26 +113,13 @@ func (g *Gram) Values(k Matrix, slopes []Matrix, points [][]float64) {
 	for j := 0; j < rows.Len(); j += kernel.Lanes {
 		n := f.loadColumns(rows, j)
 		for i := range rows.Len() {
-			f.run(rows, i, 1)
+			f.run(rows, i, 1, 0, n)
 			copy(k.Row(i)[j:j+n], f.Lanes(f.out))
 			for a, s := range slopes {
 				copy(s.Row(i)[j:j+n], f.Lanes(f.slopes[a]))
 			}
 		}
 	}
-}
-
-// Variance returns the inner product of row i with itself.
-func (r *Rows) Variance(i int) float64 {
-	sum := 0.0
-	for p, s := range r.Operator.Terms {
-		for q, t := range r.Operator.Terms {
-			if s.Field == t.Field {
-				sum += r.Weights[p][i] * r.Weights[q][i] * Covariance(s.Order, t.Order)
-			}
-		}
-	}
-	return sum
 }
 
 // Covariance returns the inner product of two derivatives of a field at one point.

@@ -52,10 +52,10 @@ type formula struct {
 	totals []kernel.Register
 
 	// The rest serves only to write the program.
-	one          kernel.Register
-	z []kernel.Register
+	one       kernel.Register
+	z         []kernel.Register
 	gaussians [len(gaussianWeights)]kernel.Register
-	known        map[derivative]kernel.Register
+	known     map[derivative]kernel.Register
 }
 
 type derivative struct {
@@ -177,13 +177,13 @@ func (f *formula) loadColumns(b *Rows, j int) int {
 	return min(kernel.Lanes, b.Len()-j)
 }
 
-// run pairs a multiple of row i of a with the loaded columns.
-func (f *formula) run(a *Rows, i int, factor float64) {
+// run pairs a multiple of row i of a with the loaded columns in [from, to).
+func (f *formula) run(a *Rows, i int, factor float64, from, to int) {
 	for axis, s := range f.rowPoint {
 		f.Set(s, -a.Points[axis][i])
 	}
 	for t, s := range f.rowWeights {
 		f.Set(s, factor*f.rowSigns[t]*a.Weights[t][i])
 	}
-	f.Run()
+	f.Run(from, to)
 }

@@ -92,6 +92,30 @@ func TestGramAgainstHermiteFunctions(t *testing.T) {
 	}
 }
 
+func TestAtNodesAgainstHermiteFunctions(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	var gram taylor.Gram
+	for trial := range 24 {
+		axes, field := 1+trial%4, trial/4%2
+		a, basis, multipliers := randomRows(rng, axes, 1+trial), taylor.NewBasis(axes, 4), randomRows(rng, 1, 1+trial).Points[0]
+		lo, hi, got := []float64{-1, 0, 0.5, -2}, []float64{1, 0.3, 2, 0}, make([]float64, basis.Len())
+		gram.AtNodes(got, basis, lo, hi, a, multipliers, field)
+		for j, m := range basis.Indices {
+			z, value := make([]float64, axes), &taylor.Rows{Operator: &taylor.Operator{Terms: []taylor.Term{{Field: field}}}, Weights: [][]float64{{1}}}
+			taylor.Node(m, z)
+			for axis, v := range z {
+				value.Points = append(value.Points, []float64{lo[axis] + (v+1)/2*(hi[axis]-lo[axis])})
+			}
+			for i, multiplier := range multipliers {
+				got[j] -= multiplier * innerProduct(a, i, value, 0)
+			}
+			if !(math.Abs(got[j]) < 1e-12) {
+				t.Fatalf("%v at node %v is off by %g", a.Operator, m, got[j])
+			}
+		}
+	}
+}
+
 func TestSlopesAgainstDifferences(t *testing.T) {
 	const step = 1e-6
 	k, slopes := kernel.NewMatrix(2, 2), []taylor.Matrix{kernel.NewMatrix(2, 2), kernel.NewMatrix(2, 2)}

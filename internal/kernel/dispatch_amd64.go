@@ -80,6 +80,17 @@ func axpy(alpha float64, x, y []float64) {
 	}
 }
 
+func addProduct(sum, x, y []float64) {
+	switch active {
+	case avx512:
+		addProductAVX512(sum, x, y)
+	case avx2:
+		addProductAVX2(sum, x, y)
+	default:
+		addProductPortable(sum, x, y)
+	}
+}
+
 func simplex(c, x, y, z []float64) float64 {
 	switch active {
 	case avx512:
@@ -90,13 +101,14 @@ func simplex(c, x, y, z []float64) float64 {
 	return simplexPortable(c, x, y, z)
 }
 
-func run(code []int32, registers, scalars []float64) {
+func run(code []int32, registers, scalars []float64, from, to int) {
 	switch active {
 	case avx512:
-		runAVX512(code, &registers[0], &scalars[0])
+		runAVX512(code, &registers[0], &scalars[0], Lanes)
 	case avx2:
-		runAVX2(code, &registers[0], &scalars[0])
+		from -= from % (Lanes / 2) // it takes half the lanes at a time
+		runAVX2(code, &registers[from], &scalars[0], to-from)
 	default:
-		runPortable(code, registers, scalars)
+		runPortable(code, registers, scalars, from, to)
 	}
 }

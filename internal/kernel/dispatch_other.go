@@ -14,6 +14,10 @@ func dot(x, y []float64) float64 { return dotPortable(x, y) }
 
 func axpy(alpha float64, x, y []float64) { floats.AddScaled(y, alpha, x) }
 
+func addProduct(sum, x, y []float64) { addProductPortable(sum, x, y) }
+
 func simplex(c, x, y, z []float64) float64 { return simplexPortable(c, x, y, z) }
 
-func run(code []int32, registers, scalars []float64) { runPortable(code, registers, scalars) }
+func run(code []int32, registers, scalars []float64, from, to int) {
+	runPortable(code, registers, scalars, from, to)
+}

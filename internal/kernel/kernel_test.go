@@ -67,6 +67,10 @@ func TestProducts(t *testing.T) {
 			floats.AddScaled(want.RawRowView(0), 3, x)
 			Axpy(3, x, y)
 			expect(t, "Axpy", c, &want)
+
+			floats.Add(want.RawRowView(0), floats.MulTo(make([]float64, n), x, x))
+			AddProduct(y, x, x)
+			expect(t, "AddProduct", c, &want)
 		}
 	})
 }
@@ -74,7 +78,7 @@ func TestProducts(t *testing.T) {
 func TestSimplexSum(t *testing.T) {
 	onEveryInstructionSet(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 4))
-		for n := 1; n <= 25; n++ {
+		for n := 1; n <= longestLine; n++ {
 			for _, layers := range []int{1, (n + 1) / 2, n} {
 				x, y, z := random(rng, 1, layers).Row(0), random(rng, 1, n).Row(0), random(rng, 1, n).Row(0)
 				var products []float64
@@ -139,7 +143,7 @@ func TestProgram(t *testing.T) {
 		for i := range Lanes {
 			p.Lanes(x)[i] = 0.08 * float64(i)
 		}
-		p.Run()
+		p.Run(0, Lanes)
 		for i, v := range p.Lanes(x) {
 			if sum := p.Lanes(y)[i]; !(math.Abs(sum-v*(v+3)) < 1e-13) {
 				t.Errorf("lane %d has the sum %g", i, sum)

@@ -35,6 +35,12 @@ func dotPortable(x, y []float64) (sum float64) {
 	return sum
 }
 
+func addProductPortable(sum, x, y []float64) {
+	for i := range sum {
+		sum[i] += x[i] * y[i]
+	}
+}
+
 func simplexPortable(c, x, y, z []float64) (sum float64) {
 	for i, u := range x {
 		for j, v := range y[:len(z)-i] {
@@ -48,25 +54,22 @@ func simplexPortable(c, x, y, z []float64) (sum float64) {
 	return sum
 }
 
-func runPortable(code []int32, registers, scalars []float64) {
-	at := func(offset int32) *[Lanes]float64 { return (*[Lanes]float64)(registers[offset:]) }
+func runPortable(code []int32, registers, scalars []float64, from, to int) {
+	at := func(offset int32) []float64 { return registers[offset:][from:to] }
 	for len(code) > 0 {
-		var sum [Lanes]float64
+		sum := make([]float64, Lanes)[from:to]
 		header := code[:headerWords]
 		code = code[headerWords:]
 		for range header[wordProducts] {
-			a, b := at(code[0]), at(code[1])
-			for i := range sum {
-				sum[i] += a[i] * b[i]
-			}
+			addProductPortable(sum, at(code[0]), at(code[1]))
 			code = code[2:]
 		}
 		for range header[wordMultiples] {
-			floats.AddScaled(sum[:], scalars[code[0]], at(code[1])[:])
+			floats.AddScaled(sum, scalars[code[0]], at(code[1]))
 			code = code[2:]
 		}
 		if header[wordDecay] == 0 {
-			*at(header[wordTo]) = sum
+			copy(at(header[wordTo]), sum)
 			continue
 		}
 		for i, s := range sum {

@@ -68,6 +68,11 @@ func Dot(x, y []float64) float64 {
 	return dot(x, y[:len(x)])
 }
 
+// AddProduct adds x[i]·y[i] to each sum[i].
+func AddProduct(sum, x, y []float64) {
+	addProduct(sum, x[:len(sum)], y[:len(sum)])
+}
+
 // Axpy adds alpha·x to the first len(x) entries of y.
 func Axpy(alpha float64, x, y []float64) {
 	axpy(alpha, x, y[:len(x)])

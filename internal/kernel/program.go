@@ -91,9 +91,9 @@ func (p *Program) Decay(products []Product) (to [decays]Register) {
 	return to
 }
 
-// Run carries out the steps in order.
-func (p *Program) Run() {
+// Run carries out the steps in order, on the lanes in [from, to) and perhaps on others.
+func (p *Program) Run(from, to int) {
 	if len(p.code) > 0 {
-		run(p.code, p.registers, p.scalars)
+		run(p.code, p.registers, p.scalars, max(from, 0), min(to, Lanes))
 	}
 }

@@ -14,7 +14,10 @@ func dotAVX2(x []float64, y []float64) float64
 func axpyAVX2(alpha float64, x []float64, y []float64)
 
 //go:noescape
-func runAVX2(code []int32, registers *float64, scalars *float64)
+func addProductAVX2(sum []float64, x []float64, y []float64)
+
+//go:noescape
+func runAVX2(code []int32, registers *float64, scalars *float64, lanes int)
 
 //go:noescape
 func simplexAVX2(c *float64, x *float64, y *float64, z *float64, layers int, n int) float64
@@ -29,7 +32,10 @@ func dotAVX512(x []float64, y []float64) float64
 func axpyAVX512(alpha float64, x []float64, y []float64)
 
 //go:noescape
-func runAVX512(code []int32, registers *float64, scalars *float64)
+func addProductAVX512(sum []float64, x []float64, y []float64)
+
+//go:noescape
+func runAVX512(code []int32, registers *float64, scalars *float64, lanes int)
 
 //go:noescape
 func simplexAVX512(c *float64, x *float64, y *float64, z *float64, layers int, n int) float64

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/taylor"
 )
@@ -15,31 +17,20 @@ func (p *patch) expand(t *tile.Tile, tolerance []float64) []float64 {
 	fields := p.view.fields
 	lo, hi := p.scaled(t.Box.Lo[:]), p.scaled(t.Box.Hi[:])
 	values, series, tails := make([][]float64, fields), make([][]float64, fields), make([][]float64, fields)
-	var basis *taylor.Basis
-	for done, degree := -1, p.view.degree; ; done, degree = degree, min(degree+stride, p.view.highest) {
-		// The nodes are nested, so only those of the new degrees are evaluated.
-		basis = taylor.NewBasis(p.axes, degree)
-		z, node := make([][]float64, p.axes), make([]float64, p.axes)
-		for _, m := range basis.Indices {
-			if m.Order() > done {
-				taylor.Node(m, node)
-				for a, v := range node {
-					z[a] = append(z[a], lo[a]+(v+1)/2*(hi[a]-lo[a]))
-				}
-			}
+	full := taylor.NewBasis(p.axes, p.view.highest)
+	for f := range fields {
+		values[f] = make([]float64, full.Len())
+		for _, part := range p.solution {
+			p.gram.AtNodes(values[f], full, lo[:], hi[:], part.rows, part.multipliers, f)
 		}
+		floats.Scale(p.amplitude[f], values[f])
+	}
+	// The nodes are nested. The fewest that will do magnify the rounding least.
+	var basis *taylor.Basis
+	for degree := p.view.degree; ; degree = min(degree+stride, p.view.highest) {
 		enough := true
 		for f := range fields {
-			old, fresh := values[f], p.apply(p.solution, p.termRows(taylor.Term{Field: f}, z))
-			values[f] = make([]float64, basis.Len())
-			for i, m := range basis.Indices {
-				from := &old
-				if m.Order() > done {
-					from = &fresh
-				}
-				values[f][i], *from = (*from)[0], (*from)[1:]
-			}
-			series[f] = slices.Clone(values[f])
+			series[f], basis = full.Truncate(values[f], degree)
 			basis.Interpolate(series[f])
 			tails[f] = tail(basis, series[f])
 			enough = enough && tails[f][degree] <= tolerance[f]

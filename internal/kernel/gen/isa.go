@@ -15,24 +15,27 @@ type isa struct {
 	lanes  int
 	height int // rows of the largest product tile that fits in the registers
 	vector func() reg.VecVirtual
-	// mask selects the first min(n, lanes) lanes.
+	// mask selects the first min(n, lanes) lanes, for n up to longestMask.
 	mask  func(n reg.Register) Op
 	load  func(from Mem, mask Op, to reg.VecVirtual)
 	store func(from reg.VecVirtual, mask Op, to Mem)
 }
 
+const longestMask = 32
+
 func avx2() isa {
-	ramp := GLOBL("ramp", RODATA|NOPTR)
-	for i := range 4 {
-		DATA(8*i, U64(i))
+	// A mask is a window on a table of ones and then zeros.
+	edge := GLOBL("edge", RODATA|NOPTR)
+	for i := range longestMask + 4 {
+		DATA(8*i, I64((i-longestMask)>>63))
 	}
 	return isa{
 		name: "AVX2", lanes: 4, height: 4, vector: YMM,
 		mask: func(n reg.Register) Op {
-			m := YMM()
-			VMOVQ(n, m.AsX())
-			VPBROADCASTQ(m.AsX(), m)
-			VPCMPGTQ(ramp, m, m)
+			m, zeros, back := YMM(), GP64(), clone(n)
+			LEAQ(edge.Offset(8*longestMask), zeros)
+			NEGQ(back)
+			VMOVUPD(Mem{Base: zeros, Index: back, Scale: 8}, m)
 			return m
 		},
 		load:  func(from Mem, mask Op, to reg.VecVirtual) { VMASKMOVPD(from, mask, to) },

@@ -10,6 +10,7 @@ func main() {
 		set.product()
 		set.dot()
 		set.axpy()
+		set.addProduct()
 		set.run()
 		set.simplex()
 	}

@@ -121,3 +121,17 @@ func (s isa) axpy() {
 	})
 	end()
 }
+
+func (s isa) addProduct() {
+	s.begin("addProduct", "func(sum, x, y []float64)")
+	to, x, y := Load(Param("sum").Base(), GP64()), Load(Param("x").Base(), GP64()), Load(Param("y").Base(), GP64())
+	s.sweep(Load(Param("sum").Len(), GP64()), 2, []reg.Register{to, x, y}, func(vectors int, mask Op) {
+		for j := range vectors {
+			at := j * s.bytes()
+			sum := s.read(Mem{Base: to, Disp: at}, mask)
+			VFMADD231PD(s.read(Mem{Base: x, Disp: at}, mask), s.read(Mem{Base: y, Disp: at}, mask), sum)
+			s.write(sum, mask, Mem{Base: to, Disp: at})
+		}
+	})
+	end()
+}

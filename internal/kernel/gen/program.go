@@ -23,9 +23,9 @@ const (
 // registers, so narrow vectors go through the code once for each part of the lanes.
 func (s isa) run() {
 	const vectors = 8
-	s.begin("run", "func(code []int32, registers, scalars *float64)")
+	s.begin("run", "func(code []int32, registers, scalars *float64, lanes int)")
 	registers := integer("registers")
-	while(clone(U32(programLanes)), 1, vectors*s.lanes, func() {
+	while(integer("lanes"), 1, vectors*s.lanes, func() {
 		s.interpret(registers, vectors)
 		ADDQ(U32(vectors*s.bytes()), registers)
 	})
@@ -78,8 +78,12 @@ func (s isa) interpret(registers reg.Register, vectors int) {
 	JMP(LabelRef(done))
 
 	Label(exponentiate)
-	together := s.lanes * s.lanes / 8 // as many as the registers hold
+	together := s.lanes // as many as the registers hold, with the others put away
+	store(sums[together:], together)
 	for j := 0; j < len(sums); j += together {
+		for k := j; j > 0 && k < j+together; k++ {
+			sums[k] = s.read(to.Offset(k*s.bytes()), nil)
+		}
 		g := s.decay(sums[j : j+together])
 		store(g, j)
 		for k := 1; k < decays; k++ {
