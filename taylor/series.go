@@ -95,20 +95,15 @@ type Factors [MaxAxes][MaxDegree + 1]float64
 
 // Tabulate fills f for the given derivative at z.
 func (b *Basis) Tabulate(f *Factors, z []float64, derivative Index) {
-	// The axes go through the recurrence side by side, which hides its latency.
 	var at [MaxAxes]float64
-	copy(at[:], z)
-	p0, p1, p2, p3, q0, q1, q2, q3 := 1.0, 1.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0
-	f[0][0], f[1][0], f[2][0], f[3][0] = 1, 1, 1, 1
-	for k, c := range recurrence[:b.Degree] {
-		p0, q0 = c[0]*at[0]*p0-c[1]*q0, p0
-		p1, q1 = c[0]*at[1]*p1-c[1]*q1, p1
-		p2, q2 = c[0]*at[2]*p2-c[1]*q2, p2
-		p3, q3 = c[0]*at[3]*p3-c[1]*q3, p3
-		f[0][k+1], f[1][k+1], f[2][k+1], f[3][k+1] = p0, p1, p2, p3
+	for a := range min(len(z), MaxAxes) { // several times faster than copy, on so few
+		at[a] = z[a]
 	}
+	kernel.Recur((*kernel.Table)(f), &at, recurrence[:b.Degree])
 	for a, order := range derivative {
-		differentiate(f[a][:b.Degree+1], int(order))
+		if order > 0 {
+			differentiate(f[a][:b.Degree+1], int(order))
+		}
 	}
 }
 

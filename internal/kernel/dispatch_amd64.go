@@ -112,3 +112,11 @@ func run(code []int32, registers, scalars []float64, from, to int) {
 		runPortable(code, registers, scalars, from, to)
 	}
 }
+
+func recur(table *Table, at *[4]float64, steps [][2]float64) {
+	if active == portable {
+		recurPortable(table, at, steps)
+		return
+	}
+	recurAVX2(&table[0][0], &at[0], steps)
+}

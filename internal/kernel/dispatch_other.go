@@ -21,3 +21,5 @@ func simplex(c, x, y, z []float64) float64 { return simplexPortable(c, x, y, z) 
 func run(code []int32, registers, scalars []float64, from, to int) {
 	runPortable(code, registers, scalars, from, to)
 }
+
+func recur(table *Table, at *[4]float64, steps [][2]float64) { recurPortable(table, at, steps) }

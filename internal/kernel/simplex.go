@@ -12,3 +12,13 @@ func SimplexSum(c, x, y, z []float64) float64 {
 	_ = [longestLine]struct{}{}[n-1]
 	return simplex(c, x, y, z)
 }
+
+// A Table has a row of up to 24 values for each of four points.
+type Table = [4][longestLine]float64
+
+// Recur fills each row with the polynomials p₀ = 1, pₖ₊₁ = aₖ·z·pₖ − bₖ·pₖ₋₁ at its
+// point z. Steps holds the pairs (aₖ, bₖ), at most 23 of them.
+func Recur(table *Table, at *[4]float64, steps [][2]float64) {
+	_ = table[0][len(steps)]
+	recur(table, at, steps)
+}

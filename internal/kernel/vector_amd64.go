@@ -5,6 +5,9 @@
 package kernel
 
 //go:noescape
+func recurAVX2(table *float64, at *float64, steps [][2]float64)
+
+//go:noescape
 func productAVX2(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, next int, step int, bStride int, beta float64, alpha float64)
 
 //go:noescape

@@ -16,11 +16,11 @@ import (
 
 var (
 	// ErrUnsupported reports a system that the method cannot take.
-	ErrUnsupported = errors.New("dcbr: not supported by the Pairwise method")
+	ErrUnsupported = errors.New("the Pairwise method cannot take this system")
 	// ErrInvalid reports an option or a query that breaks its rule.
-	ErrInvalid = errors.New("dcbr: invalid input to the Pairwise method")
+	ErrInvalid = errors.New("the Pairwise method refuses this")
 	// ErrNoSamples reports that no sample in sight of the query measures a field.
-	ErrNoSamples = errors.New("dcbr: no samples to predict from")
+	ErrNoSamples = errors.New("no samples to predict from")
 )
 
 // Options are the method's two settings. A zero selects the published value.

@@ -24,7 +24,10 @@ type Blend struct {
 
 // Reset empties b for a new point, keeping its storage.
 func (b *Blend) Reset(x []float64) {
-	b.At, b.count, b.total = PointOf(x), 0, 0
+	b.At, b.count, b.total = Point{}, 0, 0
+	for a := range min(len(x), len(b.At)) { // several times faster than copy, on so few
+		b.At[a] = x[a]
+	}
 }
 
 // Add gives a tile a say. Weights need not sum to one.
@@ -78,9 +81,10 @@ func (b *Blend) Leader() *Tile {
 func (b *Blend) Evaluate(values, std []float64) {
 	clear(values)
 	clear(std)
+	var scratch taylor.Factors
 	leader := b.Leader()
 	for _, p := range b.Parts() {
-		p.Tile.accumulate(&b.At, p.Weight/b.total, values, std, p.Tile == leader)
+		p.Tile.accumulate(&b.At, &scratch, p.Weight/b.total, values, std, p.Tile == leader)
 	}
 }
 

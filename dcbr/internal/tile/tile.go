@@ -53,18 +53,18 @@ func (t *Tile) Bytes() int {
 	return overhead + 8*(len(t.Series)*t.Basis.Len()+2*len(t.roots))
 }
 
-// local maps x into the tile's own coordinates.
-func (t *Tile) local(x *Point) (z Point) {
+// local sets z to x in the tile's own coordinates.
+func (t *Tile) local(x, z *Point) {
 	for a := range t.Basis.Axes {
 		z[a] = 2*(x[a]-t.Box.Lo[a])/t.Box.Width(a) - 1
 	}
-	return z
 }
 
 // Derivative returns a derivative of a field at x; the zero Index gives its value.
 func (t *Tile) Derivative(x *Point, field int, order taylor.Index) float64 {
 	var factors taylor.Factors
-	z := t.local(x)
+	var z Point
+	t.local(x, &z)
 	t.Basis.Tabulate(&factors, z[:], order)
 	v := t.Basis.Sum(&factors, t.Series[field])
 	for a, k := range order {
@@ -78,39 +78,23 @@ func (t *Tile) Derivative(x *Point, field int, order taylor.Index) float64 {
 // accumulate adds weight times the fields' values and the columns' standard
 // errors at x. An error past its limit counts as infinite, unless the tile has
 // only a minor say at x.
-func (t *Tile) accumulate(x *Point, weight float64, values, std []float64, decisive bool) {
-	var factors taylor.Factors
-	z := t.local(x)
-	t.Basis.Tabulate(&factors, z[:], taylor.Index{})
-	for f, series := range t.Series {
-		values[f] += weight * t.Basis.Sum(&factors, series)
-	}
-
-	var offsets [1 << taylor.MaxAxes]int
-	var shares [1 << taylor.MaxAxes]float64
-	shares[0] = 1
-	corners, stride := 1, 1
-	for a := t.Basis.Axes - 1; a >= 0; a-- {
-		position := (z[a] + 1) / 2 * float64(t.StdNodes-1)
-		below := min(max(int(position), 0), t.StdNodes-2)
-		share := min(max(position-float64(below), 0), 1)
-		for c := range corners {
-			offsets[c] += below * stride
-			offsets[corners+c], shares[corners+c] = offsets[c]+stride, shares[c]*share
-			shares[c] -= shares[corners+c]
-		}
-		corners, stride = 2*corners, stride*t.StdNodes
-	}
+func (t *Tile) accumulate(x *Point, factors *taylor.Factors, weight float64, values, std []float64, decisive bool) {
+	var z Point
+	t.local(x, &z)
+	var cell cell
+	cell.locate(z[:t.Basis.Axes], t.StdNodes)
 	for column := range t.Std {
-		s := 0.0
-		for c, offset := range offsets[:corners] {
-			s += shares[c] * t.roots[column*stride+offset]
-		}
+		s := cell.interpolate(t.roots[column*cell.nodes:])
 		s *= s
 		s *= s
 		if decisive && t.Limit != nil && s >= t.Limit[column] {
 			s = math.Inf(1)
 		}
 		std[column] += weight * s
+	}
+
+	t.Basis.Tabulate(factors, z[:], taylor.Index{})
+	for f, series := range t.Series {
+		values[f] += weight * t.Basis.Sum(factors, series)
 	}
 }

@@ -125,8 +125,9 @@ func (t *Tree) grow(ctx context.Context, n *Node) error {
 func (t *Tree) weight(n *Node, x *Point) float64 {
 	w := 1.0
 	for a := range t.Axes {
-		reach, depth := t.Overlap*n.Box.Width(a), min(x[a]-n.Box.Lo[a], n.Box.Hi[a]-x[a])
-		if depth < reach {
+		reach, above, below := t.Overlap*n.Box.Width(a), x[a]-n.Box.Lo[a], n.Box.Hi[a]-x[a]
+		if above < reach || below < reach {
+			depth := min(above, below)
 			if depth <= -reach {
 				return 0
 			}

@@ -6,7 +6,9 @@ import . "github.com/mmcloughlin/avo/build"
 
 func main() {
 	ConstraintExpr("!purego")
-	for _, set := range []isa{avx2(), avx512()} {
+	narrow := avx2()
+	narrow.recur()
+	for _, set := range []isa{narrow, avx512()} {
 		set.product()
 		set.dot()
 		set.axpy()

@@ -29,8 +29,11 @@ func (s isa) simplex() {
 		smaller := label()
 		CMPQ(n, U8(size))
 		JL(LabelRef(smaller))
-		for k := 0; k < size; k += s.lanes {
-			VFMADD231PD(s.stripSum(c, y, size, k, masks), s.broadcast(Mem{Base: x}), strips[k/s.lanes])
+		for k := 0; k < size; k += together * s.lanes {
+			sums, weight := s.stripSums(c, y, size, k, masks), s.broadcast(Mem{Base: x})
+			for i, sum := range sums {
+				VFMADD231PD(sum, weight, strips[k/s.lanes+i])
+			}
 		}
 		DECQ(layers)
 		JZ(LabelRef(done))
@@ -53,23 +56,25 @@ func (s isa) simplex() {
 	RET()
 }
 
-// stripSum emits the sum over j of y[j] times line j of a triangle, from entry k on.
-func (s isa) stripSum(c, y reg.Register, size, k int, masks []Op) reg.VecVirtual {
-	var sums []reg.VecVirtual // two take turns, so that no line waits for the one before
+// together is how many strips share one load of y, which the registers limit.
+const together = 4
+
+// stripSums emits the sum over j of y[j] times line j of a triangle, from entry k on.
+func (s isa) stripSums(c, y reg.Register, size, k int, masks []Op) (sums []reg.VecVirtual) {
 	for j, line := 0, 0; k < size-j; j, line = j+1, line+size-j {
-		var entries Op = Mem{Base: c, Disp: 8 * (line + k)}
-		if mask := masks[size-j-k]; mask != nil {
-			entries = s.read(entries.(Mem), mask)
-		}
-		if weight := s.broadcast(Mem{Base: y, Disp: 8 * j}); j < 2 {
-			VMULPD(entries, weight, weight)
-			sums = append(sums, weight)
-		} else {
-			VFMADD231PD(entries, weight, sums[j%2])
+		weight := s.broadcast(Mem{Base: y, Disp: 8 * j})
+		for i, at := 0, k; i < together && at < size-j; i, at = i+1, at+s.lanes {
+			var entries Op = Mem{Base: c, Disp: 8 * (line + at)}
+			if mask := masks[size-j-at]; mask != nil {
+				entries = s.read(entries.(Mem), mask)
+			}
+			if j == 0 {
+				sums = append(sums, s.vector())
+				VMULPD(entries, weight, sums[i])
+			} else {
+				VFMADD231PD(entries, weight, sums[i])
+			}
 		}
 	}
-	if len(sums) > 1 {
-		VADDPD(sums[1], sums[0], sums[0])
-	}
-	return sums[0]
+	return sums
 }
