@@ -159,15 +159,19 @@ func TestFluxReadings(t *testing.T) {
 	flux := func(x []float64) float64 { return -0.1 * math.Pi * decay([]float64{x[0] + 0.5, x[1]}) }
 	vars := rodVars
 	vars.Outputs, vars.Params = []pde.Output{{Name: "q", Expr: "-k*u_x"}}, map[string]float64{"k": 0.1}
-	temperatures := measure(scattered(10, 2, 30), decay, gap)
-	both := slices.Concat(temperatures, measure(scattered(20, 2, 31), gap, flux))
 	sys := must(pde.Parse(vars, "u_t = k*u_xx"))
 	eachMethod(t, func(t *testing.T, build builder) {
-		model := build(sys, both)
-		expectBelow(t, "the error with fluxes", rmsError(t, model, decay), rmsError(t, build(sys, temperatures), decay)/2)
-		g := gradeOf(t, model, 1, flux, scattered(100, 2, 32))
-		expectBelow(t, "the error of the flux", g.rms, 1e-3)
-		expectBelow(t, "the share outside 2 Std", 1-g.covered, 0.1)
+		const draws = 8 // one draw has too few independent errors to show the coverage
+		outside := 0.0
+		for seed := range uint64(draws) {
+			temperatures := measure(scattered(10, 2, 30+2*seed), decay, gap)
+			model := build(sys, slices.Concat(temperatures, measure(scattered(20, 2, 31+2*seed), gap, flux)))
+			expectBelow(t, "the error with fluxes", rmsError(t, model, decay), rmsError(t, build(sys, temperatures), decay)/2)
+			g := gradeOf(t, model, 1, flux, scattered(100, 2, 32))
+			expectBelow(t, "the error of the flux", g.rms, 1e-4)
+			outside += (1 - g.covered) / draws
+		}
+		expectBelow(t, "the share outside 2 Std", outside, 0.1)
 	})
 
 	// In a steady rod only the flux can tell the conductivity.

@@ -84,11 +84,11 @@ func (s *solve) publish(a *assessment) *Solution {
 		t := s.bareTile(p, slices.Clone(p.series))
 		t.Std, t.StdNodes, t.Note = a.std[p.number], s.stdNodes, p.remember()
 		for k, c := range s.columns {
+			for i, std := range t.Std[k] {
+				t.Std[k][i] = min(math.Hypot(inflation*std, c.unresolved()), math.MaxFloat64)
+			}
 			if t.Limit = append(t.Limit, math.MaxFloat64); k < s.fields {
 				floats.Scale(c.scale, t.Series[k])
-				for i, std := range t.Std[k] {
-					t.Std[k][i] = math.Hypot(inflation*std, c.unresolved())
-				}
 				t.Series[k][0] += c.offset
 				t.Limit[k] = freeStd * c.scale
 			}
