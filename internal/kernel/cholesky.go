@@ -47,6 +47,16 @@ func SolveUT(u, b Matrix) {
 	if b.Cols == 0 {
 		return
 	}
+	for top := 0; top < u.Rows; top += blockDepth {
+		h := min(blockDepth, u.Rows-top)
+		solved, rest := b.View(top, 0, h, b.Cols), u.Rows-top-h
+		solveRows(u.View(top, top, h, h), solved)
+		TMulAdd(b.View(top+h, 0, rest, b.Cols), 1, -1, u.View(top, top+h, h, rest), solved)
+	}
+}
+
+// solveRows is SolveUT for a few rows, a panel at a time.
+func solveRows(u, b Matrix) {
 	for top := 0; top < u.Rows; top += panel {
 		h := min(panel, u.Rows-top)
 		rows, diagonal := b.View(top, 0, h, b.Cols), u.View(top, top, h, h)

@@ -4,7 +4,7 @@ package kernel
 // stays in the second-level cache.
 const (
 	blockDepth = 128
-	blockWidth = 384
+	blockWidth = 192
 )
 
 // panel is the number of rows that the blocked algorithms finish at a time:
@@ -35,6 +35,8 @@ func blocked(c Matrix, beta, alpha float64, a Matrix, transposed bool, b Matrix)
 	if beta == 0 {
 		c.Zero()
 	}
+	buffer := blockFor(b, rows)
+	defer buffer.release()
 	for k := 0; k < max(depth, 1); k += blockDepth {
 		n := min(blockDepth, depth-k)
 		var left Matrix
@@ -45,7 +47,7 @@ func blocked(c Matrix, beta, alpha float64, a Matrix, transposed bool, b Matrix)
 		}
 		for j := 0; j < c.Cols; j += blockWidth {
 			w := min(blockWidth, c.Cols-j)
-			product(c.View(0, j, rows, w), beta, alpha, left, transposed, b.View(k, j, n, w))
+			product(c.View(0, j, rows, w), beta, alpha, left, transposed, buffer.pack(b.View(k, j, n, w)))
 		}
 		beta = 1
 	}
@@ -53,12 +55,20 @@ func blocked(c Matrix, beta, alpha float64, a Matrix, transposed bool, b Matrix)
 
 // RankUpdate adds alpha·AᵀA to the symmetric matrix C.
 func RankUpdate(c Matrix, alpha float64, a Matrix) {
-	n := c.Rows
+	buffer := blockFor(a, c.Rows/2)
+	defer buffer.release()
 	for k := 0; k < a.Rows; k += blockDepth {
 		depth := min(blockDepth, a.Rows-k)
-		for i := 0; i < n; i += panel {
-			h := min(panel, n-i)
-			product(c.View(i, i, h, n-i), 1, alpha, a.View(k, i, depth, h), true, a.View(k, i, depth, n-i))
+		for j := 0; j < c.Cols; j += blockWidth {
+			w := min(blockWidth, c.Cols-j)
+			right := buffer.pack(a.View(k, j, depth, w))
+			if j > 0 {
+				product(c.View(0, j, j, w), 1, alpha, a.View(k, 0, depth, j), true, right)
+			}
+			for i := 0; i < w; i += panel {
+				h := min(panel, w-i)
+				product(c.View(j+i, j+i, h, w-i), 1, alpha, right.View(0, i, depth, h), true, right.View(0, i, depth, w-i))
+			}
 		}
 	}
 }
