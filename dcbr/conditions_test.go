@@ -38,6 +38,7 @@ func coleHopf(x []float64) float64 {
 }
 
 func TestConditionsAloneGiveTheClosedForm(t *testing.T) {
+	t.Parallel()
 	const pi = math.Pi
 	line, square := spanning(0, 1), spanning(0, 1, 0, 1)
 	oscillator := posed("t", "u_tt + 0.4*pi*u_t + 4*pi^2*u = 0", spanning(0, 2), func(x []float64) float64 {
@@ -110,6 +111,7 @@ func TestConditionsAloneGiveTheClosedForm(t *testing.T) {
 
 func TestConditionsThatDisagreeAtACorner(t *testing.T) {
 	skipLongSolve(t)
+	t.Parallel()
 	rod := spanning(0, 1, 0, 1)
 	s := posed("xt", "u_t = u_xx", rod, nil, pde.On(rod.Lower(0), "u = 100"), pde.On(rod.Upper(0), "u = 0"), atStart("u = 0"))
 	expectAt(t, s.model(t, dcbr.Options{}), 26.275627, 1e-5, 0.5, 0.1)
@@ -117,6 +119,7 @@ func TestConditionsThatDisagreeAtACorner(t *testing.T) {
 
 func TestConditionsAroundAReentrantCorner(t *testing.T) {
 	skipLongSolve(t)
+	t.Parallel()
 	const rounding = 1e-9
 	u := func(x []float64) float64 {
 		if x[0] > -rounding && x[1] < rounding {
@@ -134,6 +137,7 @@ func TestConditionsAroundAReentrantCorner(t *testing.T) {
 }
 
 func TestUnderdeterminedConditionsAreOutOfReach(t *testing.T) {
+	t.Parallel()
 	square := spanning(0, 1, 0, 1)
 	for name, s := range map[string]scene{
 		"none":             posed("xy", "lap(u) = 0", square, nil),

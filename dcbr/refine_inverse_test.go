@@ -18,6 +18,7 @@ func expectParam(t *testing.T, got dcbr.Param, want, relative float64) {
 
 func TestRefineEstimatesAViscosity(t *testing.T) {
 	skipLongSolve(t)
+	t.Parallel()
 	for _, c := range []struct{ guess, noise, relative float64 }{{0.001, 0, 1e-4}, {10, 0.01, 0.02}} {
 		s := frontScene("nu")
 		s.vars.Unknown = map[string]float64{"nu": c.guess}
@@ -83,6 +84,7 @@ func TestFluxReadingsDetermineAConductivity(t *testing.T) {
 
 func TestPressureComesFromVelocities(t *testing.T) {
 	skipLongSolve(t)
+	t.Parallel()
 	// Kovasznay's flow, at a Reynolds number of 20.
 	rate := 10 - math.Sqrt(100+4*math.Pi*math.Pi)
 	s := scene{
@@ -115,6 +117,7 @@ func TestPressureComesFromVelocities(t *testing.T) {
 
 func TestRefineShootsAcrossTwoSpaceAxes(t *testing.T) {
 	skipLongSolve(t)
+	t.Parallel()
 	s := scene{
 		vars: overAxes("xyt"), equations: []string{"u_t + 0.2*u_x = 0.03*lap(u) + 0.2*u"}, box: spanning(0, 6, 0, 6, 0, 2),
 		truth: oneField(func(x []float64) (u float64) {

@@ -29,6 +29,7 @@ func TestRefineRecoversAHarmonicPolynomial(t *testing.T) {
 
 func TestRefineResolvesAFront(t *testing.T) {
 	skipLongSolve(t)
+	t.Parallel()
 	s := frontScene("0.05")
 	for noise, bound := range map[float64]float64{0: 1e-6, 0.01: 4e-3} {
 		m := s.model(t, dcbr.Options{}, s.scatter(400, noise, 1)...)

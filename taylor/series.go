@@ -96,7 +96,7 @@ type Factors [MaxAxes][MaxDegree + 1]float64
 // Tabulate fills f for the given derivative at z.
 func (b *Basis) Tabulate(f *Factors, z []float64, derivative Index) {
 	var at [MaxAxes]float64
-	for a := range min(len(z), MaxAxes) { // several times faster than copy, on so few
+	for a := range min(len(z), MaxAxes) { // faster than copy, on so few
 		at[a] = z[a]
 	}
 	kernel.Recur((*kernel.Table)(f), &at, recurrence[:b.Degree])

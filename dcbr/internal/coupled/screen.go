@@ -22,11 +22,13 @@ const (
 type suspect struct {
 	reading   *reading
 	deviation float64
+	flanked   bool // by a lower and a higher neighbour, as on a front
 }
 
 // screen blanks the values that the rival leaves out as wild, and reports whether
 // there were any. Least squares would spread each over the whole solution. Asking
-// the rival is dear, so it is asked only about those that stand out most.
+// the rival is dear, so it is asked only about those that stand out most, and
+// not about those that are flanked.
 func (e *evidence) screen(ctx context.Context) (found bool, err error) {
 	if e.Rival == nil {
 		return false, nil
@@ -35,9 +37,11 @@ func (e *evidence) screen(ctx context.Context) (found bool, err error) {
 	for k := range e.columns {
 		suspects, cleared := e.suspects(k), 0
 		for _, s := range suspects {
-			value, std, err := e.ask(ctx, rival, s.reading.At, k, nil)
-			if err != nil {
-				return false, err
+			value, std := math.NaN(), math.NaN()
+			if !s.flanked {
+				if value, std, err = e.ask(ctx, rival, s.reading.At, k, nil); err != nil {
+					return false, err
+				}
 			}
 			// The usual deviation bounds the noise.
 			noise := cmp.Or(s.reading.StdOf(k), suspects[len(suspects)/2].deviation/medianOfNormal)
@@ -74,7 +78,8 @@ func (e *evidence) suspects(column int) (list []suspect) {
 			values = append(values, n.Values[column])
 		}
 		if len(values) > 0 {
-			list = append(list, suspect{r, math.Abs(r.Values[column] - quantile(values, 0.5))})
+			v := r.Values[column]
+			list = append(list, suspect{r, math.Abs(v - quantile(values, 0.5)), slices.Min(values) < v && v < slices.Max(values)})
 		}
 	}
 	slices.SortStableFunc(list, func(a, b suspect) int { return cmp.Compare(b.deviation, a.deviation) })

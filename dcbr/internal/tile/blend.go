@@ -24,10 +24,7 @@ type Blend struct {
 
 // Reset empties b for a new point, keeping its storage.
 func (b *Blend) Reset(x []float64) {
-	b.At, b.count, b.total = Point{}, 0, 0
-	for a := range min(len(x), len(b.At)) { // several times faster than copy, on so few
-		b.At[a] = x[a]
-	}
+	b.At, b.count, b.total = PointOf(x), 0, 0
 }
 
 // Add gives a tile a say. Weights need not sum to one.

@@ -11,7 +11,9 @@ type Point [taylor.MaxAxes]float64
 
 // PointOf returns x as a Point.
 func PointOf(x []float64) (p Point) {
-	copy(p[:], x)
+	for a := range min(len(x), len(p)) { // faster than copy, on so few
+		p[a] = x[a]
+	}
 	return p
 }
 
