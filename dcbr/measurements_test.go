@@ -194,7 +194,7 @@ func TestRoundedAndBiasedSensorsBeatLinearInterpolation(t *testing.T) {
 
 func TestBoundsShapeTheSolution(t *testing.T) {
 	puff := func(x []float64) float64 {
-		return math.Exp(-math.Pow(x[0]-0.5, 2)/(0.004*(x[1]+1))) / math.Sqrt(x[1]+1)
+		return math.Exp(-(x[0]-0.5)*(x[0]-0.5)/(0.004*(x[1]+1))) / math.Sqrt(x[1]+1)
 	}
 	bounded := rodVars
 	bounded.Bounds = map[string]pde.Interval{"u": pde.AtLeast(0)}

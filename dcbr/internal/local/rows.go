@@ -153,9 +153,8 @@ func (p *patch) cross(further ...*taylor.Rows) (gram, cross kernel.Matrix) {
 	for _, rows := range further {
 		n += rows.Len()
 	}
-	gram, cross = kernel.NewMatrix(n, n), kernel.Matrix{}
 	p.scratch.Resize(len(p.multipliers), n)
-	cross = p.scratch
+	gram, cross = kernel.NewMatrix(n, n), p.scratch
 	j := 0
 	for _, rows := range further {
 		for _, b := range p.active {

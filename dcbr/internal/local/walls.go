@@ -71,7 +71,7 @@ func (m *Method) isOpen(box tile.Box) bool {
 func (m *Method) lookouts(box tile.Box, open bool) []tile.Point {
 	const few, tries = 12, 1024
 	all := room{Method: m}
-	for i := 0; i < tries && !(open && len(all.lookouts) == few); i++ {
+	for i := 0; i < tries && (!open || len(all.lookouts) < few); i++ {
 		if x := box.At(spreadPoint(i, m.axes)); m.region.Contains(x[:m.axes]) && (len(all.lookouts) < few || !all.sees(x)) {
 			all.lookouts = append(all.lookouts, x)
 		}
