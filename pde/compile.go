@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
+
+	"github.com/dcbr-go/dcbr/taylor"
 )
 
 // textUse is what a text is for, which settles what it may hold.
@@ -203,6 +205,8 @@ func (c *compiler) call(t token, args []ast.Node) id {
 	op, known := functions[t.text]
 	sym, declared := c.scope.symbols[t.text]
 	switch {
+	case t.isSubscript():
+		return c.subscript(t, c.expression(args[0]))
 	case t.text == "D":
 		return c.differentiate(t, args)
 	case declared:
@@ -233,6 +237,23 @@ func (c *compiler) differentiate(t token, args []ast.Node) id {
 		result = c.along(t, result, sym.index)
 	}
 	return result
+}
+
+// subscript differentiates a bracket along the axes that t spells.
+func (c *compiler) subscript(t token, of id) id {
+	var orders []taylor.Index
+	if len(t.text) <= maxNameLength {
+		orders = c.scope.spellings(t.text[1:])
+	}
+	if len(orders) != 1 {
+		return c.fail(t, "%q must spell some of the axes %q in one way; or write D(..., %s)", t.text, c.scope.Axes, c.scope.Axes[0])
+	}
+	for axis, order := range orders[0] {
+		for range order {
+			of = c.along(t, of, axis)
+		}
+	}
+	return of
 }
 
 func (c *compiler) laplacian(t token, of id) id {

@@ -89,12 +89,44 @@ func tokenize(text string) ([]token, *ParseError) {
 		if t.kind == numberToken && prefixOf(t.text, isSuperscript) != "" {
 			tokens = append(tokens, token{kind: '^', text: t.text, column: column})
 		}
-		if t.kind != endToken {
+		if t.isSubscript() {
+			if tokens, err = applySubscript(tokens, t); err != nil {
+				return nil, err
+			}
+		} else if t.kind != endToken {
 			tokens = append(tokens, t)
 		}
 		rest, column = rest[len(t.text):], column+utf8.RuneCountInString(t.text)
 	}
 	return append(tokens, token{kind: endToken, column: column}), nil
+}
+
+func (t token) isSubscript() bool { return strings.HasPrefix(t.text, "_") }
+
+// applySubscript turns the last bracket or call into the argument of a subscript, so
+// that (u^2)_x reads as the call _x((u^2)).
+func applySubscript(tokens []token, subscript token) ([]token, *ParseError) {
+	start, depth := len(tokens), 0
+	for start > 0 && (depth > 0 || start == len(tokens)) {
+		start--
+		switch tokens[start].kind {
+		case ')':
+			depth++
+		case '(':
+			depth--
+		}
+	}
+	if start >= len(tokens)-1 || depth != 0 {
+		return nil, fault(subscript.column, "%q must follow a name with no space between, or a pair of brackets", subscript.text)
+	}
+	if start > 0 && tokens[start-1].kind == nameToken {
+		start--
+	}
+	if start > 0 && tokens[start-1].kind == '^' {
+		return nil, fault(subscript.column, "%q after an exponent is ambiguous; use brackets", subscript.text)
+	}
+	tokens = slices.Insert(tokens, start, subscript, token{kind: '(', text: "(", column: subscript.column})
+	return append(tokens, token{kind: ')', text: ")", column: subscript.column}), nil
 }
 
 // nextToken reads the token at the start of rest. A space reads as an endToken.
@@ -111,7 +143,7 @@ func nextToken(rest string, column int) (token, *ParseError) {
 	case first == ']':
 		t.kind = ')'
 	case strings.ContainsRune("+-*/^=(), ", first):
-	case unicode.IsLetter(first):
+	case unicode.IsLetter(first), first == '_':
 		t.kind, t.text = nameToken, prefixOf(rest, continuesName)
 	case isSuperscript(first):
 		t.text = prefixOf(rest, isSuperscript)

@@ -36,6 +36,7 @@ func TestTextAsPeopleWriteIt(t *testing.T) {
 		"u - v = u_x - v_x":                     "u - v - u_x + v_x",
 		"c_o2_t = c_o2_xx":                      "D(c_o2, t) = D(D(c_o2, x), x)",
 		"D(u*v, x) = D(x^2*t*u, t)":             "u_x*v + u*v_x = x^2*(u + t*u_t)",
+		"-(u^2)_xy + [k*(u)_x]_x^2 - sin(u)_t":  "-D(u^2, x, y) + D(k*u_x, x)^2 - cos(u)*u_t",
 		"lap(lap(u))":                           "u_xxxx + 2*u_xxyy + u_yyyy",
 		"lap(a*u^2)":                            "2*a*(u_x^2 + u_y^2 + u*(u_xx + u_yy))",
 		"D(k*u_x, x)":                           "exp(y)*(cos(x)*u_x + sin(x)*u_xx)",
@@ -117,6 +118,7 @@ func TestFaultsInText(t *testing.T) {
 		{"u = sin²(x)", 5, "is a function"}, {"u²^3", 2, "ambiguous"}, {"u >= 0", 3, "Bounds"}, {"u_{xx}", 3, "LaTeX"}, {"∂u/∂t", 1, "D(u, x)"},
 		{"u/(α - 0.25)", 2, "division by zero"}, {"u*log(-1)", 3, "NaN"}, {"u*1e999", 3, "finite"},
 		{"u_n = 0", 1, "boundary condition"}, {"D(u)", 1, "then axes"}, {"D(u, x, 2)", 9, "axes"},
+		{"(u)_z", 4, "axes"}, {"u _x", 3, "no space"}, {"_x", 1, "brackets"}, {"u)_x", 3, "brackets"}, {"u^(2)_x", 6, "ambiguous"},
 		{"v + u_xxxxx", 5, "order"}, {"D(u_xxxx, x)", 1, "order"},
 	} {
 		_, err := pde.Parse(richVars(), "u", c.text)
@@ -151,7 +153,7 @@ func TestLongEquation(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"u_t = 0.02*lap(u) + u - 0.008*u^2", "D(k*u_x, x) == −π²·[a + .5e3]", "max(u, v)**in⁻¹", "2u, )("} {
+	for _, seed := range []string{"u_t = 0.02*lap(u) + u - 0.008*u^2", "D(k*u_x, x) == −π²·[a + .5e3]", "max(u, v)**in⁻¹", "2u, )(", "(u^2)_xx"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
