@@ -244,3 +244,18 @@ func TestAnOscillatorKeepsGoing(t *testing.T) {
 	g := gradeOf(t, modelOf(t, sys, measure(scattered(48, 1, 38), swing)), 0, swing, scattered(50, 1, 39))
 	expectBelow(t, "the share outside 2 Std", 1-g.covered, 0.1)
 }
+
+func TestVeryDenseSamplesKeepTheirScales(t *testing.T) {
+	const count = 100_000
+	exact := modelOf(t, heatSystem, measure(scattered(count, 2, 40), decay))
+	expectBelow(t, "the error", rmsError(t, exact, decay), 1e-7)
+	expectBelow(t, "the noise found in exact samples", exact.Stats().Noise[0], 1e-9)
+
+	rough := modelOf(t, heatSystem, measure(scattered(count/10, 2, 41), noisy(decay, 1e-3, 41)))
+	answerAt(t, rough, 0.5, 0.5)
+	expectNear(t, "the noise found", rough.Stats().Noise[0], 1e-3, 5e-4)
+
+	spring := must(pde.Parse(pde.Vars{Axes: []string{"t"}, Time: "t", Fields: []string{"u"}}, "u_tt + 25*u = 0"))
+	series := modelOf(t, spring, measure(scattered(count, 1, 42), func(x []float64) float64 { return math.Sin(5 * x[0]) }))
+	expectNear(t, "the forecast", answerAt(t, series, 1.5).Values[0], math.Sin(7.5), 1e-4)
+}

@@ -37,6 +37,9 @@ func (q *request) summarise(g group) datum {
 	if len(g.members) > 1 {
 		const generous = 1.5 // since the patch corrects a mean for its curvature
 		reach := generous * math.Cbrt(math.Sqrt(precise)/q.spread)
+		if q.probing { // a probe does not, and would take the curvature for noise
+			reach = math.Sqrt(math.Sqrt(precise) / q.spread)
+		}
 		pooled = slices.DeleteFunc(g.members, func(m member) bool {
 			return distance(m.z, centre) > reach || precise == 0 && variance(&m) > 0
 		})

@@ -60,6 +60,11 @@ func (w *worker) fitFrame(v *View) *Frame {
 		for _, centre := range centres[:min(len(centres), 3+5*round)] {
 			priors = append(priors, w.probe(v, f, centre, round > 0))
 		}
+		if !slices.ContainsFunc(priors, f.roomy) {
+			for i, p := range priors {
+				priors[i] = w.widen(v, f, p)
+			}
+		}
 		before := f.Lengths
 		f.pool(v, priors)
 		change := 0.0
@@ -90,7 +95,7 @@ func (f *Frame) survey(v *View) (centres []tile.Point) {
 		values, stated := make([]float64, points), make([]float64, points)
 		for i := range points {
 			x := bounds.At(spreadPoint(i, v.axes))
-			near = v.samples.Nearest(near, x[:v.axes], f.Lengths[:v.axes], 1, func(r sample.Reading) bool { return !math.IsNaN(r.Values[c]) })
+			near = v.samples.Nearest(near, x[:v.axes], f.Lengths[:v.axes], 1, measures(c))
 			places[i], values[i] = tile.PointOf(near[0].At), near[0].Values[c]
 			stated[i] = math.Sqrt(max(v.statedVariance(&near[0].Reading, c), 0))
 		}

@@ -50,6 +50,7 @@ type request struct {
 	focus  float64 // the power by which near ones are preferred
 	// average pools every reading. Otherwise the most informative are picked.
 	average bool
+	probing bool // the data are for finding the noise
 	banned  *blacklist
 	sees    func(x []float64) bool // nil if no wall is in the way
 }
@@ -91,9 +92,13 @@ func (w *worker) gather(v *View, q *request) []datum {
 	for wanted := int(corners * float64(places)); v.samples.Count(q.cube(radius), wanted) < wanted && radius < widest; {
 		radius *= 1.15
 	}
+	coarseness := 1.0
+	if q.axes == 1 && !q.average { // or a line would have too few groups however wide it grew
+		coarseness = 0.4
+	}
 	for {
 		w.collect(v, q, radius)
-		groups := cluster(w.members, q.axes, most, radius, q.core, 1)
+		groups := cluster(w.members, q.axes, most, radius, q.core, coarseness)
 		if float64(len(groups)) >= enough*float64(places)*min(1, square(far/radius)) || radius >= widest {
 			if len(groups) < q.count { // there is room to look closer
 				groups = cluster(w.members, q.axes, q.count, radius, q.core, 0.25)

@@ -201,7 +201,7 @@ func (s *state) around(ctx context.Context, at *site) ([][]datum, error) {
 // resume fits the prior to the nodes of a state. They span too short a time to show
 // how much the fields will vary, so the amplitudes stay near those of the past.
 func (p *patch) resume(data [][]datum, past *findings) {
-	const decline = 0.1
+	const decline = 0.3 // any less, and a series of the usual size could count as strained
 	p.wild = make([]blacklist, len(data))
 	for c := range data {
 		p.prior.columns[c] = p.newColumnPrior(&p.site.metric, &ColumnScale{Spread: p.frame.Columns[c].Spread}, data[c])

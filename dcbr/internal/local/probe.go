@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
 
@@ -13,7 +12,7 @@ import (
 // part of a length even where the samples are dense, or it might see only noise.
 func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
 	const scanned = 1 << 14 // samples at most
-	q := request{metric: metric{v.axes, centre, f.Lengths}, count: min(v.fitted, 64), least: 1e-4, core: inf, focus: v.focus}
+	q := request{metric: metric{v.axes, centre, f.Lengths}, count: min(v.fitted, 64), least: 1e-4, core: inf, focus: v.focus, probing: true}
 	span := 0.4
 	if f.noisy {
 		span = 1 // or one fast sensor would fill it
@@ -27,12 +26,15 @@ func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
 	p := w.probeFrom(v, f, q, f.Lengths, w.gatherAll(v, f, q, make([]blacklist, v.columns)))
 
 	const much, clearly = 0.05, 16 // a share of the variance, and a ratio of variances
-	c := slices.IndexFunc(p.columns, func(c columnPrior) bool { return c.variances[noise].value > much*c.trend.variance })
+	c := slices.IndexFunc(p.columns, func(c columnPrior) bool {
+		return c.variances[noise].value > much*min(c.trend.variance, c.variances[signal].value)
+	})
 	if c < 0 {
 		return p
 	}
-	// Waves far shorter than the lengths look like noise, and a search from there is
-	// stuck. But only noise makes the very nearest samples fail to predict each other.
+	// Waves far shorter than the lengths look like noise, as does the curvature of a tiny
+	// neighbourhood, and a search from there is stuck. But only noise makes the very
+	// nearest samples fail to predict each other.
 	if data := v.nearestData(q); !isRounded(data[c]) {
 		closer := w.probeFrom(v, f, q, shortLengths(f.Lengths, data[c]), data)
 		if clearly*closer.columns[c].miss < p.columns[c].variances[noise].value {
@@ -52,8 +54,7 @@ func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
 func (v *View) nearestData(q request) [][]datum {
 	data := make([][]datum, v.columns)
 	for c := range data {
-		measured := func(r sample.Reading) bool { return !math.IsNaN(r.Values[c]) }
-		data[c] = v.dataOf(v.samples.Nearest(nil, q.origin[:v.axes], q.lengths[:v.axes], q.count, measured), c)
+		data[c] = v.dataOf(v.samples.Nearest(nil, q.origin[:v.axes], q.lengths[:v.axes], q.count, measures(c)), c)
 	}
 	return data
 }
