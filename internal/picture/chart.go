@@ -66,7 +66,7 @@ func (c Chart) draw(canvas draw.Canvas) error {
 	if c.Log && p.Y.Min <= p.Y.Max {
 		p.Y.Min, p.Y.Max = math.Pow10(int(math.Floor(math.Log10(p.Y.Min)))), 2*p.Y.Max
 		p.Y.Max *= math.Pow(p.Y.Max/p.Y.Min, headroom)
-		p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
+		p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: 1}
 	} else {
 		p.Y.Max += headroom * (p.Y.Max - p.Y.Min)
 	}
