@@ -22,12 +22,7 @@ var recurrence = func() (c [MaxDegree][2]float64) {
 // Legendre sets out[k] to the derivative of the given order of the Legendre
 // polynomial Pₖ at z. It takes up to MaxDegree+1 entries.
 func Legendre(z float64, order int, out []float64) {
-	before, now := 0.0, 1.0
-	out[0] = 1
-	for k, c := range recurrence[:len(out)-1] {
-		before, now = now, c[0]*z*now-c[1]*before
-		out[k+1] = now
-	}
+	kernel.RecurAt(out, z, recurrence[:len(out)-1])
 	differentiate(out, order)
 }
 

@@ -83,11 +83,6 @@ func runPortable(code []int32, registers, scalars []float64, from, to int) {
 
 func recurPortable(table *Table, at *[4]float64, steps [][2]float64) {
 	for i, z := range at {
-		before, now := 0.0, 1.0
-		table[i][0] = 1
-		for k, c := range steps {
-			before, now = now, c[0]*z*now-c[1]*before
-			table[i][k+1] = now
-		}
+		RecurAt(table[i][:], z, steps)
 	}
 }

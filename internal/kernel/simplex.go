@@ -22,3 +22,13 @@ func Recur(table *Table, at *[4]float64, steps [][2]float64) {
 	_ = table[0][len(steps)]
 	recur(table, at, steps)
 }
+
+// RecurAt is Recur for one point, with a row of any length.
+func RecurAt(row []float64, z float64, steps [][2]float64) {
+	before, now := 0.0, 1.0
+	row[0] = 1
+	for k, c := range steps {
+		before, now = now, c[0]*z*now-c[1]*before
+		row[k+1] = now
+	}
+}

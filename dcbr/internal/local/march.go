@@ -226,8 +226,8 @@ func (p *patch) startingError(column int, x *tile.Point) (std float64) {
 	}
 	for i, gap := range gaps {
 		if gap <= nearest+latticeSpacing/2 {
-			std = max(std, math.Sqrt(data[i].stated)/p.view.roughness())
+			std = max(std, math.Sqrt(data[i].stated))
 		}
 	}
-	return std
+	return std / p.view.roughness()
 }

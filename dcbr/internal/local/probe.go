@@ -8,11 +8,15 @@ import (
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
 
+func (v *View) probeRequest(m metric) request {
+	return request{metric: m, count: min(v.fitted, 64), least: 1e-4, core: inf, focus: v.focus, probing: true}
+}
+
 // probe fits a prior, noise included, around a centre. A wide probe spans a good
 // part of a length even where the samples are dense, or it might see only noise.
 func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
 	const scanned = 1 << 14 // samples at most
-	q := request{metric: metric{v.axes, centre, f.Lengths}, count: min(v.fitted, 64), least: 1e-4, core: inf, focus: v.focus, probing: true}
+	q := v.probeRequest(metric{v.axes, centre, f.Lengths})
 	span := 0.4
 	if f.noisy {
 		span = 1 // or one fast sensor would fill it

@@ -13,7 +13,7 @@ const wideReach = 2
 // widen repeats a probe over ever more room, until it has enough. Among very dense
 // samples a probe sees only a speck of the field, and finds lengths to match.
 func (w *worker) widen(v *View, f *Frame, p *prior) *prior {
-	q := request{metric: p.metric(), count: min(v.fitted, 64), least: 1e-4, core: inf, focus: v.focus, probing: true}
+	q := v.probeRequest(p.metric())
 	for whole := false; !whole && !f.roomy(p); {
 		wider := w.probeFrom(v, f, q, q.lengths, v.spreadData(q))
 		if !f.resolves(wider) {
