@@ -1,6 +1,8 @@
 package taylor
 
 import (
+	"slices"
+
 	"github.com/dcbr-go/dcbr/internal/kernel"
 )
 
@@ -88,6 +90,12 @@ func (g *Gram) Block(dst Matrix, a, b *Rows) {
 // of row i of a and row j of b: the rows of b, applied to the series that the
 // multipliers stand for.
 func (g *Gram) Apply(out []float64, a *Rows, multipliers []float64, b *Rows) {
+	g.ApplyTerms(slices.Repeat([][]float64{out}, len(b.Weights)), a, multipliers, b)
+}
+
+// ApplyTerms is [Gram.Apply] with a sum of its own for each term of b. The terms
+// share the exponentials, which are most of the cost.
+func (g *Gram) ApplyTerms(out [][]float64, a *Rows, multipliers []float64, b *Rows) {
 	f := g.formula(pairing{a.Operator, b.Operator, len(a.Points), true})
 	if f.orthogonal {
 		return
@@ -99,7 +107,7 @@ func (g *Gram) Apply(out []float64, a *Rows, multipliers []float64, b *Rows) {
 		}
 		for t, total := range f.totals {
 			for k, v := range f.Lanes(total)[:n] {
-				out[j+k] += v * b.Weights[t][j+k]
+				out[t][j+k] += v * b.Weights[t][j+k]
 			}
 		}
 	}

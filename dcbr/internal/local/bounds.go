@@ -25,7 +25,7 @@ func (p *patch) restrict(ctx context.Context) error {
 			at = append(at, p.site.box.At(spreadPoint(i, p.axes)))
 		}
 		term, trend := taylor.Term{Field: f}, &p.prior.columns[f].trend
-		values := p.apply(p.solution, p.termRows(term, p.columns(at)))
+		values := p.apply(p.solution, p.termRows(p.view.operator(term), p.columns(at)))
 		// Each side is written as sign·u ≤ sign·bound.
 		for side, edge := range []float64{bound.Lo, bound.Hi} {
 			sign := float64(2*side - 1)
@@ -45,7 +45,7 @@ func (p *patch) restrict(ctx context.Context) error {
 					near, limits = append(near, at[i]), append(limits, room[i]/p.amplitude[f])
 				}
 			}
-			r := p.termRows(term, p.columns(near))
+			r := p.termRows(p.view.operator(term), p.columns(near))
 			r.Weights[0] = slices.Repeat([]float64{sign}, len(near))
 			rows = append(rows, r)
 		}

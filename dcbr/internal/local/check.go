@@ -81,7 +81,7 @@ func (p *patch) expectedMiss() (sum float64) {
 	}
 	for f := range p.view.fields {
 		if c := &p.prior.columns[f]; len(c.data) > 0 {
-			posterior, _ := p.remaining(p.termRows(taylor.Term{Field: f}, p.columns(at)))
+			posterior, _ := p.remaining(p.termRows(p.view.operator(taylor.Term{Field: f}), p.columns(at)))
 			sum += median(posterior) * p.surprise(f, &p.site.origin) / c.size()
 		}
 	}

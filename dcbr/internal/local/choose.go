@@ -68,17 +68,22 @@ func (p *patch) solve(ctx context.Context) error {
 }
 
 // start lays the rows at a multiple of the prior's lengths, and fits the data
-// alone, which is where every attempt at those lengths begins.
+// alone, which is where the attempts at those lengths begin.
 func (p *patch) start(stretch float64) error {
 	p.lay(stretch)
 	if err := p.fitData(); err != nil {
 		return err
 	}
-	p.nonlinearTerms(p.all())
+	p.seedFrom(p)
+	return nil
+}
+
+// seedFrom makes the solution of a patch the first point of linearisation.
+func (p *patch) seedFrom(solved *patch) {
+	solved.nonlinearTerms(p.all())
 	for _, b := range p.all() {
 		b.seed = b.next
 	}
-	return nil
 }
 
 // attempt solves all the rows. If they are singular it leaves the check unsolved.
@@ -110,22 +115,37 @@ func (p *patch) settle(ctx context.Context, stretch, slack float64) error {
 // chooseLengths steps the lengths down, or else up, while that helps.
 func (p *patch) chooseLengths(ctx context.Context) error {
 	const steps, ratio = 2, 0.7
-	loss, stretch := p.loss, p.stretch
 	for _, by := range []float64{ratio, 1 / ratio} {
 		for range steps {
-			if err := p.attempt(ctx, stretch*by, tightSlack); err != nil {
+			if better, err := p.tryStretch(ctx, p.stretch*by); err != nil {
 				return err
-			}
-			if !(p.loss < loss) {
+			} else if !better {
 				break
 			}
-			loss, stretch = p.loss, p.stretch
 		}
-		if stretch != firstStretch {
+		if p.stretch != firstStretch {
 			break
 		}
 	}
-	return p.settle(ctx, stretch, tightSlack)
+	return nil
+}
+
+// tryStretch solves at other lengths, and undoes that unless it lowers the loss. Other
+// lengths get blocks of their own, so only the factor has to be put aside.
+func (p *patch) tryStretch(ctx context.Context, stretch float64) (better bool, err error) {
+	before := *p
+	p.dual, p.spare = p.spare, p.dual
+	if before.miss < inf {
+		p.lay(stretch)
+		p.seedFrom(&before) // so that one step is usually enough
+	}
+	if err := p.attempt(ctx, stretch, tightSlack); err != nil || p.loss < before.loss {
+		return true, err
+	}
+	before.failure, before.gap = p.failure, p.gap
+	*p = before
+	p.dual, p.spare = p.spare, p.dual
+	return false, nil
 }
 
 // chooseSlack loosens the equations, if that clearly helps.

@@ -35,7 +35,7 @@ type Method struct {
 // A worker is the scratch memory of one goroutine.
 type worker struct {
 	gram            taylor.Gram
-	dual            solver.Dual
+	dual, spare     solver.Dual
 	members         []member
 	matrix, scratch kernel.Matrix
 	slopes          [taylor.MaxAxes]kernel.Matrix
@@ -47,16 +47,29 @@ type relation struct {
 	operator *taylor.Operator // the slots that are fields, in order
 	eval     func(x, normal, terms, grad []float64) (float64, error)
 	boundary *pde.Boundary // nil unless it is a condition
+	// nonlinear holds the terms that it is not linear in. The equations stand at the
+	// same points, and share one list.
+	nonlinear *taylor.Operator
 }
 
 func newRelation(slots []pde.Slot, eval func(x, normal, terms, grad []float64) (float64, error)) *relation {
-	r := &relation{slots: slots, operator: new(taylor.Operator), eval: eval}
+	r := &relation{slots: slots, operator: new(taylor.Operator), eval: eval, nonlinear: nonlinearIn(slots)}
 	for _, s := range slots {
 		if s.Field >= 0 {
 			r.operator.Terms = append(r.operator.Terms, taylor.Term{Field: s.Field, Order: s.Order})
 		}
 	}
 	return r
+}
+
+func nonlinearIn(slots []pde.Slot) *taylor.Operator {
+	op := new(taylor.Operator)
+	for _, s := range slots {
+		if t := (taylor.Term{Field: s.Field, Order: s.Order}); s.Field >= 0 && !s.Linear && !slices.Contains(op.Terms, t) {
+			op.Terms = append(op.Terms, t)
+		}
+	}
+	return op
 }
 
 func fromEquation(e *pde.Equation) *relation {
@@ -72,8 +85,13 @@ func newMethod(sys *pde.System, noise []float64) *Method {
 	}
 	m.shape = shapes[m.axes-1]
 	m.workers.New = func() any { return new(worker) }
+	var slots []pde.Slot
 	for _, e := range sys.Equations() {
-		m.equations = append(m.equations, fromEquation(e))
+		m.equations, slots = append(m.equations, fromEquation(e)), append(slots, e.Slots...)
+	}
+	nonlinear := nonlinearIn(slots)
+	for _, r := range m.equations {
+		r.nonlinear = nonlinear
 	}
 	for f := range m.fields {
 		m.measures = append(m.measures, newRelation([]pde.Slot{{Field: f, Linear: true}}, func(_, _, terms, grad []float64) (float64, error) {

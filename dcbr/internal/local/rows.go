@@ -117,11 +117,14 @@ func (p *patch) apply(s solution, rows *taylor.Rows) []float64 {
 	return out
 }
 
-// termRows returns the rows that read one derivative off the series at scaled
-// points, in the caller's units.
-func (p *patch) termRows(t taylor.Term, z [][]float64) *taylor.Rows {
-	weight := p.amplitude[t.Field] * p.unit(t.Order)
-	return &taylor.Rows{Operator: p.view.operator(t), Points: z, Weights: [][]float64{slices.Repeat([]float64{weight}, len(z[0]))}}
+// termRows returns the rows that read each term of an operator off the series at
+// scaled points, in the caller's units.
+func (p *patch) termRows(op *taylor.Operator, z [][]float64) *taylor.Rows {
+	rows := &taylor.Rows{Operator: op, Points: z}
+	for _, t := range op.Terms {
+		rows.Weights = append(rows.Weights, slices.Repeat([]float64{p.amplitude[t.Field] * p.unit(t.Order)}, len(z[0])))
+	}
+	return rows
 }
 
 // nonlinearTerms evaluates the current solution for every term that the blocks
@@ -131,16 +134,18 @@ func (p *patch) nonlinearTerms(blocks []*block) (any bool) {
 		b.next = jet{}
 	}
 	for _, b := range blocks {
-		for _, slot := range b.slots {
-			t := taylor.Term{Field: slot.Field, Order: slot.Order}
-			if slot.Linear || slot.Field < 0 || b.next[t] != nil {
-				continue
+		if len(b.next) == len(b.nonlinear.Terms) {
+			continue // there are none, or another block at these points has them
+		}
+		rows, values := p.termRows(b.nonlinear, p.columns(b.at)), table(len(b.nonlinear.Terms), b.Len())
+		for _, part := range p.solution {
+			p.gram.ApplyTerms(values, part.rows, part.multipliers, rows)
+		}
+		for k, t := range b.nonlinear.Terms {
+			for i := range b.at {
+				values[k][i] += p.prior.columns[t.Field].trend.derivative(&b.at[i], t.Order)
 			}
-			values := p.apply(p.solution, p.termRows(t, b.Points))
-			for i := range values {
-				values[i] += p.prior.columns[t.Field].trend.derivative(&b.at[i], t.Order)
-			}
-			b.next[t], any = values, true
+			b.next[t], any = values[k], true
 		}
 	}
 	return any

@@ -152,7 +152,7 @@ func (p *patch) slopesAreKnown(field int) bool {
 	z := p.columns([]tile.Point{p.site.box.Centre()})
 	for a := range p.axes {
 		if a != p.view.time || p.axes == 1 {
-			if posterior, prior := p.remaining(p.termRows(taylor.Term{Field: field, Order: taylor.Along(a)}, z)); posterior[0] > known*prior[0] {
+			if posterior, prior := p.remaining(p.termRows(p.view.operator(taylor.Term{Field: field, Order: taylor.Along(a)}), z)); posterior[0] > known*prior[0] {
 				return false
 			}
 		}
