@@ -81,18 +81,10 @@ func (d *Dual) Evidence() (misfit, logDet float64) {
 	return kernel.Dot(d.whitened, d.whitened), 2 * (math.Log(product) + float64(exponent)*math.Ln2)
 }
 
-// invertTail sets lower to U⁻ᵀ for the last n rows, in strips that skip its zeros.
+// invertTail sets lower to U⁻ᵀ for the last n rows.
 func (d *Dual) invertTail(n int) {
-	const strip = 48
 	first := d.factor.Rows - n
-	d.lower.Resize(n, n)
-	d.lower.Zero()
-	for j := range n {
-		d.lower.Row(j)[j] = 1
-	}
-	for j := 0; j < n; j += strip {
-		kernel.SolveUT(d.factor.View(first+j, first+j, n-j, n-j), d.lower.View(j, j, n-j, min(strip, n-j)))
-	}
+	kernel.InvertUT(&d.lower, d.factor.View(first, first, n, n))
 }
 
 // Precisions sets p to the last len(p) diagonal entries of (K + V)⁻¹. They give
@@ -114,15 +106,9 @@ func (d *Dual) Precisions(p []float64) error {
 
 // Inverse resizes dst and sets its upper triangle to that of (K + V)⁻¹.
 func (d *Dual) Inverse(dst *Matrix) {
-	const strip = 32
-	n := d.factor.Rows
-	d.invertTail(n)
-	dst.Resize(n, n)
-	dst.Zero()
-	for i := 0; i < n; i += strip {
-		end := min(i+strip, n)
-		kernel.RankUpdate(dst.View(0, 0, end, end), 1, d.lower.View(i, 0, end-i, end))
-	}
+	d.invertTail(d.factor.Rows)
+	dst.Resize(d.factor.Rows, d.factor.Rows)
+	kernel.SquareLower(*dst, d.lower)
 }
 
 // Explain takes cross, whose column j holds the inner products of the rows with

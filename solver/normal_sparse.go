@@ -12,8 +12,7 @@ import (
 type sparseMatrix struct {
 	blocks  blockchol.Matrix
 	plan    *blockchol.Plan
-	laidOut *blockchol.Plan // that blocks has
-	layout  layout          // that the plan was made for
+	layout  layout // that the plan was made for
 	planned pattern
 	pattern pattern
 	groupOf []int // of each unknown
@@ -46,10 +45,7 @@ func (m *sparseMatrix) load(maxBytes int64, sets ...*Rows) error {
 	if err := checkMemory(m.plan.Bytes(), maxBytes); err != nil {
 		return err
 	}
-	if m.laidOut != m.plan {
-		m.blocks.Reset(m.plan)
-		m.laidOut = m.plan
-	}
+	m.blocks.Reset(m.plan)
 	return nil
 }
 

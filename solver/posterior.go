@@ -95,7 +95,15 @@ func (q *Posterior) Response(x, shift []float64) error {
 	if err := q.ready(x, shift); err != nil {
 		return err
 	}
-	q.solver.newton.solve(floats.MulTo(x, q.solver.form.w, shift))
+	return q.Solve(floats.MulTo(x, q.solver.form.w, shift))
+}
+
+// Solve overwrites x with H⁻¹x. It comes between Factor and Invert.
+func (q *Posterior) Solve(x []float64) error {
+	if err := q.ready(x, x); err != nil {
+		return err
+	}
+	q.solver.newton.solve(x)
 	return nil
 }
 
@@ -127,14 +135,9 @@ func (q *Posterior) Invert(ctx context.Context) error {
 	q.holds = unfactored
 	n := &q.solver.newton.normal
 	if n.symmetric == &n.dense {
-		root := &n.scaled
-		root.Resize(n.dense.Rows, n.dense.Cols)
-		root.Zero()
-		for i := range root.Rows {
-			root.Row(i)[i] = 1
-		}
-		kernel.SolveUT(n.dense.Matrix, *root)
-		kernel.TMulAdd(n.dense.Matrix, 0, 1, *root, *root)
+		kernel.InvertUT(&n.scaled, n.dense.Matrix)
+		kernel.SquareLower(n.dense.Matrix, n.scaled)
+		n.dense.Mirror()
 	} else if err := n.sparse.blocks.Invert(ctx); err != nil {
 		return err
 	}

@@ -57,10 +57,11 @@ func TestPosteriorMatchesTheDenseInverse(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, err := q.Mean(mean, make([]float64, len(mean)))
-		if err = errors.Join(err, q.Invert(t.Context()), q.Covariance(&covariance, 1, 2)); err != nil {
+		solved := mat.VecDenseCopyOf(drive)
+		if err = errors.Join(err, q.Solve(solved.RawVector().Data), q.Invert(t.Context()), q.Covariance(&covariance, 1, 2)); err != nil {
 			t.Fatal(err)
 		}
-		if want.MulVec(inverse, drive); !mat.EqualApprox(want, mat.NewVecDense(len(mean), mean), 1e-9) {
+		if want.MulVec(inverse, drive); !mat.EqualApprox(want, mat.NewVecDense(len(mean), mean), 1e-9) || !mat.EqualApprox(want, solved, 1e-9) {
 			t.Errorf("%d groups: the mean is wrong", groups)
 		}
 		if !mat.EqualApprox(inverse.Slice(size, 3*size, size, 3*size), mat.NewDense(2*size, 2*size, covariance.Data[:4*size*size]), 1e-9) {

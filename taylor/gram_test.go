@@ -92,6 +92,28 @@ func TestGramAgainstHermiteFunctions(t *testing.T) {
 	}
 }
 
+func TestApplyTermsKeepsTheTermsApart(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	var gram taylor.Gram
+	a, b, multipliers := randomRows(rng, 3, 3), randomRows(rng, 3, kernel.Lanes+5), []float64{2, -1, 0.5}
+	var sums [][]float64
+	for range b.Weights {
+		sums = append(sums, make([]float64, b.Len()))
+	}
+	gram.ApplyTerms(sums, a, multipliers, b)
+	for k, sum := range sums {
+		term := &taylor.Rows{Operator: &taylor.Operator{Terms: b.Operator.Terms[k : k+1]}, Points: b.Points, Weights: b.Weights[k : k+1]}
+		for j, off := range sum {
+			for i, m := range multipliers {
+				off -= m * innerProduct(a, i, term, j)
+			}
+			if !(math.Abs(off) < 1e-10) {
+				t.Fatalf("term %d is off by %g at point %d", k, off, j)
+			}
+		}
+	}
+}
+
 func TestAtNodesAgainstHermiteFunctions(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	var gram taylor.Gram

@@ -54,3 +54,12 @@ func (m Matrix) Copy(src Matrix) {
 		copy(m.Row(i), src.Row(i))
 	}
 }
+
+// Mirror copies the upper triangle of the leading square to the lower.
+func (m Matrix) Mirror() {
+	for r := range m.Rows {
+		for c := range r {
+			m.Data[r*m.Stride+c] = m.Data[c*m.Stride+r]
+		}
+	}
+}

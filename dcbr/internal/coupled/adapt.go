@@ -75,6 +75,9 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		if history.stalled(s.posterior.Bytes() > s.MaxBytes/costlyShare, s.decent) {
 			return Stalled, nil
 		}
+		if s.givesUp && history.spent > effort/2 && s.best.ragged() {
+			return Stalled, errRagged
+		}
 		room := s.room()
 		switch full = full || room == 0; {
 		case latest.starved(), history.falling() && (full || s.resolved()):

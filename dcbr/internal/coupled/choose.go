@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/coupled/shoot"
-	"github.com/dcbr-go/dcbr/pde"
 )
 
 const (
@@ -50,31 +49,6 @@ func (e *evidence) solveBest(ctx context.Context) (*Solution, error) {
 		return shot, err
 	}
 	return tiled, err
-}
-
-// solveWithinMargins solves on tiles. The margins may reach past a wall, to where the
-// fields are singular or the equations undefined. If those fail, or a few samples are
-// predicted far worse than the rest, it tries again without margins.
-func (e *evidence) solveWithinMargins(ctx context.Context) (*Solution, error) {
-	const poor, uneven, gain = 1e-3, 10, 2
-	wide, err := e.solveTiles(ctx)
-	box := e.extent(false).Intersect(e.box)
-	if box == e.box || len(e.conditions) > 0 || errors.Is(err, pde.ErrPanic) {
-		return wide, err
-	}
-	undefined := wide == nil && errors.Is(err, pde.ErrEvaluation)
-	if !undefined && (err != nil || e.Warm != nil || wide.HeldOut < max(poor, uneven*wide.typicalMiss)) {
-		return wide, err
-	}
-	tight := *e
-	if tight.Warm = nil; tight.enclose(ctx, box) != nil {
-		return wide, cmp.Or(ctx.Err(), err)
-	}
-	s, err := tight.solveTiles(ctx)
-	if undefined || err == nil && gain*s.HeldOut < wide.HeldOut {
-		return s, err
-	}
-	return wide, ctx.Err()
 }
 
 // judged solves, and masks the solution where the rival does better.

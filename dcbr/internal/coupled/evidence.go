@@ -30,6 +30,7 @@ type evidence struct {
 	fixed    bool               // the sites are sensors, not points
 
 	before     *Solution // unless nil, it ends where the box starts, and is continued
+	givesUp    bool      // with errRagged, if the solution is ragged after a fair effort
 	maxPatches int       // unless zero, a limit beside that of memory
 	ticks      *int      // the rounds of all solves so far
 }
@@ -63,10 +64,8 @@ func newEvidence(problem Problem) *evidence {
 // enclose sets the box, less any times at which the laws are not defined, and
 // reads the samples in it.
 func (e *evidence) enclose(ctx context.Context, box tile.Box) (err error) {
-	for a := range e.axes {
-		if width := box.Width(a); !(width > 0) || math.IsInf(width, 0) {
-			return ErrNoExtent
-		}
+	if e.isFlat(box) {
+		return ErrNoExtent
 	}
 	if e.box, err = e.defined(box); err != nil {
 		return err
@@ -80,6 +79,16 @@ func (e *evidence) enclose(ctx context.Context, box tile.Box) (err error) {
 	}
 	e.dealFolds()
 	return nil
+}
+
+// isFlat reports whether a box lacks a positive, finite width on some axis.
+func (e *evidence) isFlat(box tile.Box) bool {
+	for a := range e.axes {
+		if width := box.Width(a); !(width > 0) || math.IsInf(width, 0) {
+			return true
+		}
+	}
+	return false
 }
 
 // hasHiddenField reports whether the samples say too little about some field.

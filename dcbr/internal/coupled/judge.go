@@ -57,19 +57,9 @@ func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
 		s.Mask = newMask(s.box, e.axes, func(tile.Point) bool { return true })
 		return nil
 	}
-	var duels []duel
-	for _, fold := range e.groups(s.checks) {
-		if hurried {
-			fold = fold[:min(len(fold), leastDuels)]
-		}
-		more, err := e.fight(ctx, s, fold)
-		if err != nil {
-			return err
-		}
-		duels = append(duels, more...)
-		if len(duels) >= leastDuels && (hurried || routed(duels, s.HeldOut)) || len(duels) >= enoughDuels && max(math.Abs(lead(duels)), math.Abs(majority(duels))) > plainSigmas {
-			break
-		}
+	duels, err := e.fight(ctx, s, hurried)
+	if err != nil {
+		return err
 	}
 	if ours, their := totals(duels); len(duels) > 0 {
 		s.HeldOut, s.RivalHeldOut = math.Sqrt(ours/float64(len(duels))), math.Sqrt(their/float64(len(duels)))
@@ -79,7 +69,6 @@ func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
 	if hurried || e.hasHiddenField() {
 		budget = 0
 	}
-	var err error
 	s.Mask = newMask(s.box, e.axes, func(x tile.Point) (marked bool) {
 		if s.unfounded(x) {
 			s.loose = true
@@ -152,32 +141,48 @@ func (e *evidence) spreadOut(checks []check, most int) []check {
 	return checks[:min(len(checks), most)]
 }
 
-// fight has the rival predict a fold of checks from the other samples.
-func (e *evidence) fight(ctx context.Context, s *Solution, fold []check) (duels []duel, err error) {
-	points := map[tile.Point]bool{}
-	for _, c := range fold {
-		points[tile.PointOf(c.at)] = true
-	}
-	rival := e.Rival(e.Samples.Without(e.box, func(r sample.Reading) bool {
-		return points[tile.PointOf(r.At)] || fold[0].fold > 0 && e.foldOf(r.At) == fold[0].fold
-	}), s.Values())
-	for _, c := range fold {
-		value, std, err := e.ask(ctx, rival, c.at, c.column, s.Values())
-		if err != nil {
-			return nil, err
+// fight has the rival predict one group of checks after another from the other
+// samples, until the verdict is plain.
+func (e *evidence) fight(ctx context.Context, s *Solution, hurried bool) (duels []duel, err error) {
+	for _, group := range e.groups(s.checks) {
+		rival := e.Rival(e.without(group), s.Values())
+		for _, c := range group {
+			d, err := e.duel(ctx, s, rival, c)
+			if err != nil {
+				return nil, err
+			}
+			if duels = append(duels, d); len(duels)%leastDuels == 0 && (hurried || routed(duels, s.HeldOut)) {
+				return duels, nil
+			}
 		}
-		// No answer is as good as the mean.
-		column := &e.columns[c.column]
-		scale := cmp.Or(column.scale, s.columns[c.column].scale, 1)
-		if math.IsNaN(value) {
-			value, std = c.value+scale, scale
+		if len(duels) >= enoughDuels && max(math.Abs(lead(duels)), math.Abs(majority(duels))) > plainSigmas {
+			break
 		}
-		duels = append(duels, duel{
-			at: tile.PointOf(c.at), ours: square(c.miss / scale), their: square((value - c.value) / scale),
-			ourClaim: square(s.inflation * c.spread / scale), theirClaim: square(std / scale),
-		})
 	}
 	return duels, nil
+}
+
+// without returns the samples less those of a group of checks, and of their fold.
+func (e *evidence) without(group []check) *sample.Set {
+	points, fold := map[tile.Point]bool{}, group[0].fold
+	for _, c := range group {
+		points[tile.PointOf(c.at)] = true
+	}
+	return e.Samples.Without(e.box, func(r sample.Reading) bool {
+		return points[tile.PointOf(r.At)] || fold > 0 && e.foldOf(r.At) == fold
+	})
+}
+
+func (e *evidence) duel(ctx context.Context, s *Solution, rival Gatherer, c check) (duel, error) {
+	value, std, err := e.ask(ctx, rival, c.at, c.column, s.Values())
+	scale := cmp.Or(e.columns[c.column].scale, s.columns[c.column].scale, 1)
+	if math.IsNaN(value) {
+		value, std = c.value+scale, scale // no answer is as good as the mean
+	}
+	return duel{
+		at: tile.PointOf(c.at), ours: square(c.miss / scale), their: square((value - c.value) / scale),
+		ourClaim: square(s.inflation * c.spread / scale), theirClaim: square(std / scale),
+	}, err
 }
 
 // ask returns a method's value of a column and its standard error, or NaNs if it

@@ -39,6 +39,8 @@ type rowSet struct {
 	// The weights stay fixed during a step, so that merits can be compared.
 	magnitude float64 // of a change in the law when the fields change by their scales
 	weights   []float64
+
+	linearised solver.Block // the weighted rows of the last step; empty if they had no weight
 }
 
 func newRowSet(r role, l *law, n *sites) *rowSet {
@@ -176,13 +178,36 @@ func (s *solve) addJacobian(dst solver.Matrix, r *rowSet, p *patch, groups []int
 
 // emit adds the linearised rows of r to the problem for the step.
 func (s *solve) emit(r *rowSet, p *patch) {
-	if floats.Norm(r.weights, math.Inf(1)) == 0 {
+	if r.linearised = (solver.Block{}); floats.Norm(r.weights, math.Inf(1)) == 0 {
 		return
 	}
 	groups := s.groupsOf(r.law, p)
-	block := s.problem.Residuals.AddBlock(len(r.misfit), groups...)
-	s.addJacobian(block.Matrix, r, p, groups, r.weights)
+	r.linearised = s.problem.Residuals.AddBlock(len(r.misfit), groups...)
+	s.addJacobian(r.linearised.Matrix, r, p, groups, r.weights)
 	for i, w := range r.weights {
-		block.RHS[i] = -w * r.misfit[i]
+		r.linearised.RHS[i] = -w * r.misfit[i]
+	}
+}
+
+// pullBack subtracts Jᵀe from force. J is the last linearisation of r, and e what
+// that missed of the present misfit, which a move has led to.
+func (s *solve) pullBack(force, move []float64, r *rowSet, p *patch) {
+	missed := slices.Clone(r.linearised.RHS)
+	kernel.AddProduct(missed, r.weights, r.misfit)
+	groups, n := s.groupsOf(r.law, p), s.basis.Len()
+	part := func(i, k int) []float64 {
+		row := r.linearised.Row(i)[k*n:]
+		if k == len(groups)-1 {
+			return row // the group of the unknown coefficients has a size of its own
+		}
+		return row[:n]
+	}
+	for i, e := range missed {
+		for k, group := range groups {
+			e -= kernel.Dot(part(i, k), move[group*n:])
+		}
+		for k, group := range groups {
+			kernel.Axpy(-e, part(i, k), force[group*n:])
+		}
 	}
 }

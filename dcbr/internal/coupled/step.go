@@ -39,11 +39,12 @@ type gaussNewton struct {
 	trust float64 // scales the weights of the equations
 
 	step, centre []float64
-	trial        [][]float64 // the series of each patch, part of a step ahead
+	move, unbent []float64   // the change on trial, and what it was before the last bend
+	trial        [][]float64 // the series of each patch, after the move
 	trialParams  []float64
 
-	predicted, reached float64 // merits of the last step
-	stepped, settled   bool
+	from, predicted, reached float64 // merits of the last step
+	stepped, settled         bool
 }
 
 // descend takes up to the given number of steps. Stopping early is no failure:
@@ -60,7 +61,7 @@ func (s *solve) descend(ctx context.Context, trust float64, steps int) error {
 // Step implements [solver.Stepper].
 func (g *gaussNewton) Step(ctx context.Context) (solver.Step, error) {
 	if g.settled {
-		clear(g.step)
+		clear(g.move)
 		return solver.Step{Merit: g.reached, Predicted: g.reached}, nil
 	}
 	if _, err := g.measure(); err != nil {
@@ -82,7 +83,9 @@ func (g *gaussNewton) Step(ctx context.Context) (solver.Step, error) {
 		return solver.Step{}, err
 	}
 	g.stepped = true
-	step := solver.Step{Merit: g.merit(func(p *patch) []float64 { return p.series }), Predicted: g.predicted}
+	g.move, g.unbent = append(g.move[:0], g.step...), append(g.unbent[:0], g.step...)
+	g.from = g.merit(func(p *patch) []float64 { return p.series })
+	step := solver.Step{Merit: g.from, Predicted: g.predicted}
 	if !g.linear {
 		step.Size = math.Inf(1) // the merit decides
 	}
@@ -90,22 +93,69 @@ func (g *gaussNewton) Step(ctx context.Context) (solver.Step, error) {
 }
 
 // Merit implements [solver.Stepper].
+//
+// Tight nonlinear rows make the merit a narrow, curved valley, which a straight step
+// soon leaves. So a step that falls short of its prediction is bent back: the same
+// factor is solved for what the linearisation missed, for as long as that gains fast.
 func (g *gaussNewton) Merit(fraction float64) (float64, error) {
-	g.advance(fraction)
+	const mostBends, fast = 4, 2
+	floats.ScaleTo(g.move, fraction, g.step)
+	if err := g.try(); err != nil {
+		return 0, err
+	}
+	expected := g.predicted + square(1-fraction)*(g.from-g.predicted)
+	for bends := 0; bends < mostBends && g.reached > faithfulModel*expected; bends++ {
+		before := g.reached
+		if err := g.bend(fraction); err != nil {
+			return 0, err
+		}
+		if err := g.try(); errors.Is(err, pde.ErrPanic) {
+			return 0, err
+		} else if err != nil || !(g.reached < before) {
+			g.move, g.unbent, g.reached = g.unbent, g.move, before
+			break
+		}
+		if fast*(g.reached-expected) > before-expected {
+			break
+		}
+	}
+	return g.reached, nil
+}
+
+// bend replaces the move that was last tried by the fraction of the step, corrected
+// for the curvature that the trial showed.
+func (g *gaussNewton) bend(fraction float64) error {
+	g.move, g.unbent = g.unbent, g.move
+	clear(g.move)
+	for _, p := range g.patches {
+		for _, r := range p.rows {
+			if !r.law.linear {
+				g.pullBack(g.move, g.unbent, r, p)
+			}
+		}
+	}
+	err := g.posterior.Solve(g.move)
+	floats.AddScaled(g.move, fraction, g.step)
+	return err
+}
+
+// try finds the merit after the move.
+func (g *gaussNewton) try() error {
+	g.advance()
 	for _, p := range g.patches {
 		for _, r := range p.rows {
 			if err := g.evaluate(r, p.cell, g.trial[p.number], g.trialParams); err != nil {
-				return 0, err
+				return err
 			}
 		}
 	}
 	g.reached = g.merit(func(p *patch) []float64 { return g.trial[p.number] })
-	return g.reached, nil
+	return nil
 }
 
 // Accept implements [solver.Stepper].
 func (g *gaussNewton) Accept(fraction float64) {
-	g.advance(fraction)
+	g.advance()
 	for _, p := range g.patches {
 		copy(p.series, g.trial[p.number])
 	}
@@ -113,21 +163,21 @@ func (g *gaussNewton) Accept(fraction float64) {
 	g.settled = fraction == 1 && g.reached < faithfulModel*g.predicted && len(g.params) == 0
 }
 
-// advance sets the trial state to the present one plus a fraction of the step.
-func (g *gaussNewton) advance(fraction float64) {
+// advance sets the trial state to the present one plus the move.
+func (g *gaussNewton) advance() {
 	if g.trial == nil {
 		g.trialParams = slices.Clone(g.params)
 		for _, p := range g.patches {
 			g.trial = append(g.trial, slices.Clone(p.series))
 		}
 	}
-	step := g.step
+	step := g.move
 	for i, p := range g.patches {
-		floats.AddScaledTo(g.trial[i], p.series, fraction, step[:len(p.series)])
+		floats.AddTo(g.trial[i], p.series, step[:len(p.series)])
 		step = step[len(p.series):]
 	}
 	for k, v := range g.params {
-		g.trialParams[k] = v + fraction*step[k]*g.paramScales[k]
+		g.trialParams[k] = v + step[k]*g.paramScales[k]
 	}
 }
 

@@ -14,6 +14,34 @@ import (
 	"github.com/dcbr-go/dcbr/internal/kernel"
 )
 
+func newMatrix(p *Plan) *Matrix {
+	m := new(Matrix)
+	m.Reset(p)
+	m.Zero()
+	return m
+}
+
+// add adds b to the block of two different groups.
+func add(m *Matrix, i, j int, b kernel.Matrix) {
+	if !m.Stored(i, j) {
+		var transposed kernel.Matrix
+		transpose(&transposed, b)
+		i, j, b = j, i, transposed
+	}
+	for r := range b.Rows {
+		floats.Add(m.Block(i, j).Row(r), b.Row(r))
+	}
+}
+
+// flops returns the floating-point operations of one factorisation.
+func flops(p *Plan) (sum float64) {
+	for _, pan := range p.panels {
+		n, m := float64(pan.rows()), float64(pan.width()-pan.rows())
+		sum += n*n*n/3 + n*n*m + n*m*m
+	}
+	return sum
+}
+
 // lattice returns the edges of a side×side grid of groups.
 func lattice(side int) [][]int {
 	var edges [][]int
@@ -48,7 +76,7 @@ func assemble(rng *rand.Rand, m *Matrix, sizes []int, edges [][]int) (*mat.SymDe
 				diagonal[j] += math.Abs(v)
 			}
 		}
-		m.Add(e[0], e[1], b)
+		add(m, e[0], e[1], b)
 	}
 	m.AddDiagonal(diagonal)
 	for i, d := range diagonal {
@@ -78,7 +106,7 @@ func TestAgreesWithDenseAlgebra(t *testing.T) {
 			for i := range sizes {
 				sizes[i] = 1 + rng.IntN(c.largest)
 			}
-			m := Analyse(sizes, c.edges, nil).NewMatrix()
+			m := newMatrix(Analyse(sizes, c.edges, nil))
 			for range 2 { // the second pass refactors in used storage
 				m.Zero()
 				dense, start := assemble(rng, m, sizes, c.edges)
@@ -95,9 +123,6 @@ func TestAgreesWithDenseAlgebra(t *testing.T) {
 
 func checkFactor(t *testing.T, rng *rand.Rand, m *Matrix, want *mat.Cholesky) {
 	t.Helper()
-	if got := m.LogDet(); math.Abs(got-want.LogDet()) > 1e-9 {
-		t.Errorf("log determinant %g, want %g", got, want.LogDet())
-	}
 	x := make([]float64, want.SymmetricDim())
 	for i := range x {
 		x[i] = rng.NormFloat64()
@@ -107,11 +132,6 @@ func checkFactor(t *testing.T, rng *rand.Rand, m *Matrix, want *mat.Cholesky) {
 	m.Solve(b.RawVector().Data)
 	if !floats.EqualApprox(b.RawVector().Data, x, 1e-11) {
 		t.Error("Solve does not undo the product")
-	}
-	noise := floats.Dot(x, x)
-	m.SolveRoot(x)
-	if draw := mat.NewVecDense(len(x), x); math.Abs(mat.Inner(draw, mat.DenseCopyOf(want), draw)/noise-1) > 1e-11 {
-		t.Error("SolveRoot does not keep the energy of the noise")
 	}
 }
 
@@ -140,23 +160,23 @@ func checkInverse(t *testing.T, m *Matrix, factor *mat.Cholesky, start []int, ed
 func TestOrderBeatsTheBand(t *testing.T) {
 	const side = 60
 	plan := Analyse(slices.Repeat([]int{1}, side*side), lattice(side), nil)
-	if band := math.Pow(side, 4); plan.Flops() > band/3 {
-		t.Errorf("%g flops, against %g in the natural order", plan.Flops(), band)
+	if band := math.Pow(side, 4); flops(plan) > band/3 {
+		t.Errorf("%g flops, against %g in the natural order", flops(plan), band)
 	}
 }
 
 func TestStagesGoInOrder(t *testing.T) {
 	// The middle of a chain has the highest degree, and would otherwise go late.
-	m := Analyse([]int{1, 1, 1, 1, 1}, [][]int{{0, 1}, {1, 2}, {2, 3}, {3, 4}}, []int{1, 1, 0, 1, 1}).NewMatrix()
+	m := newMatrix(Analyse([]int{1, 1, 1, 1, 1}, [][]int{{0, 1}, {1, 2}, {2, 3}, {3, 4}}, []int{1, 1, 0, 1, 1}))
 	if !m.Stored(2, 1) || !m.Stored(2, 3) || !m.plan.Couples(1, 3) || m.plan.Couples(0, 4) {
 		t.Errorf("ranks %v do not start with the lowest stage", m.plan.rank)
 	}
 }
 
 func TestFactorReportsFailure(t *testing.T) {
-	m := Analyse([]int{1, 1}, [][]int{{0, 1}}, nil).NewMatrix()
+	m := newMatrix(Analyse([]int{1, 1}, [][]int{{0, 1}}, nil))
 	m.AddDiagonal([]float64{1, 1})
-	m.Add(0, 1, kernel.Matrix{Rows: 1, Cols: 1, Stride: 1, Data: []float64{2}})
+	add(m, 0, 1, kernel.Matrix{Rows: 1, Cols: 1, Stride: 1, Data: []float64{2}})
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if err := m.Factor(ctx); !errors.Is(err, context.Canceled) {
@@ -170,7 +190,7 @@ func TestFactorReportsFailure(t *testing.T) {
 func BenchmarkFactor(b *testing.B) {
 	const side, size = 16, 45
 	plan := Analyse(slices.Repeat([]int{size}, side*side), lattice(side), nil)
-	m, ones := plan.NewMatrix(), slices.Repeat([]float64{1}, plan.Unknowns())
+	m, ones := newMatrix(plan), slices.Repeat([]float64{1}, side*side*size)
 	for b.Loop() {
 		m.Zero()
 		m.AddDiagonal(ones)
@@ -178,5 +198,5 @@ func BenchmarkFactor(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	b.ReportMetric(plan.Flops()*float64(b.N)/b.Elapsed().Seconds()/1e9, "GFLOP/s")
+	b.ReportMetric(flops(plan)*float64(b.N)/b.Elapsed().Seconds()/1e9, "GFLOP/s")
 }

@@ -5,7 +5,7 @@
 // by a dense block or not at all. The work has three steps:
 //
 //   - [Analyse] orders the groups to limit fill and lays out the factor. It needs
-//     the pattern alone, and its [Plan] tells the memory and the flops in advance.
+//     the pattern alone, and its [Plan] tells the memory in advance.
 //   - [Matrix.Factor] overwrites the assembled matrix A with U, where A = UᵀU. A
 //     matrix may be zeroed, assembled and factored any number of times.
 //   - [Matrix.Solve] applies A⁻¹ to a vector. [Matrix.Invert] goes on to the

@@ -3,7 +3,6 @@ package blockchol
 import (
 	"context"
 	"errors"
-	"math"
 
 	"github.com/dcbr-go/dcbr/internal/kernel"
 )
@@ -68,11 +67,4 @@ func (m *Matrix) subtractStrip(pan *panel, first, end int) {
 			}
 		}
 	}
-}
-
-// LogDet returns the logarithm of the determinant of a factored matrix.
-func (m *Matrix) LogDet() float64 {
-	sum := 0.0
-	m.eachDiagonal(func(_ int, pivot *float64) { sum += math.Log(*pivot) })
-	return 2 * sum
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Invert overwrites a factor with the entries of S = A⁻¹ that lie in its
-// pattern, which Block and Diagonal then return. It costs about two
+// pattern, which Block then returns. It costs about two
 // factorisations.
 //
 // This is Takahashi's recurrence, from the last panel up. With a panel [U B],
@@ -23,23 +23,17 @@ func (m *Matrix) Invert(ctx context.Context) error {
 		}
 		pan := &m.plan.panels[i]
 		diagonal, right := m.halves(pan)
-		n := diagonal.Rows
-		root.Resize(n, n)
-		for r := range n {
-			clear(root.Row(r))
-			root.Row(r)[r] = 1
+		kernel.InvertUT(&root, diagonal)
+		kernel.SquareLower(diagonal, root)
+		if right.Cols > 0 {
+			y.Resize(right.Rows, right.Cols)
+			kernel.LowerTMul(y, root, right)
+			transpose(&yT, y)
+			m.timesKnown(pan, y, yT, right, &s21)
+			transpose(&s21, right)
+			kernel.UpperMulAdd(diagonal, -1, y, s21)
 		}
-		kernel.SolveUT(diagonal, root)
-		kernel.TMulAdd(diagonal, 0, 1, root, root)
-		if right.Cols == 0 {
-			continue
-		}
-		y.Resize(n, right.Cols)
-		kernel.TMulAdd(y, 0, 1, root, right)
-		transpose(&yT, y)
-		m.timesKnown(pan, y, yT, right, &s21)
-		transpose(&s21, right)
-		kernel.MulAdd(diagonal, 1, -1, y, s21)
+		diagonal.Mirror()
 	}
 	return nil
 }
@@ -50,9 +44,7 @@ func (m *Matrix) Invert(ctx context.Context) error {
 func (m *Matrix) timesKnown(pan *panel, y, yT, out kernel.Matrix, lower *kernel.Matrix) {
 	n, width := y.Rows, y.Cols
 	lower.Resize(width, n)
-	for r := range n {
-		clear(out.Row(r))
-	}
+	out.Zero()
 	for k := pan.own; k < len(pan.ranks); {
 		end := pan.stripEnd(k)
 		strip := m.gatherStrip(pan, k, end)
@@ -86,11 +78,7 @@ func (m *Matrix) gatherStrip(pan *panel, first, end int) kernel.Matrix {
 			}
 		}
 	}
-	for r := range strip.Rows {
-		for c := range r {
-			strip.Data[r*strip.Stride+c] = strip.Data[c*strip.Stride+r]
-		}
-	}
+	strip.Mirror()
 	return strip
 }
 

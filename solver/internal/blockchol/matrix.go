@@ -13,23 +13,14 @@ type Matrix struct {
 	vector  []float64 // workspace of the solves
 }
 
-// NewMatrix returns a zero matrix with the plan's pattern.
-func (p *Plan) NewMatrix() *Matrix {
-	m := &Matrix{}
-	m.Reset(p)
-	return m
-}
-
-// Reset makes m a zero matrix with the pattern of p, in its old storage if that
-// is large enough.
+// Reset gives m the pattern of p, in its old storage if that is large enough. The
+// entries are unspecified until Zero.
 func (m *Matrix) Reset(p *Plan) {
-	m.plan = p
-	if cap(m.data) < p.entries {
+	if m.plan = p; cap(m.data) < p.entries {
+		m.data = nil // so that the two are never held at once
 		m.data = make([]float64, p.entries)
-		return
 	}
 	m.data = m.data[:p.entries]
-	m.Zero()
 }
 
 // Zero clears the matrix for a new assembly.
@@ -47,40 +38,13 @@ func (m *Matrix) Block(i, j int) kernel.Matrix {
 	return m.view(pan, pan.columnOf(ri), pan.columnOf(rj), m.plan.size[ri], m.plan.size[rj])
 }
 
-// Add adds b to the block of groups i and j, and so its transpose to the block
-// of j and i. When i is j, only the upper triangle of b counts.
-func (m *Matrix) Add(i, j int, b kernel.Matrix) {
-	if m.Stored(i, j) {
-		dst := m.Block(i, j)
-		for r := range b.Rows {
-			kernel.Axpy(1, b.Row(r), dst.Row(r))
-		}
-		return
-	}
-	dst := m.Block(j, i)
-	for r := range b.Rows {
-		for c, v := range b.Row(r) {
-			dst.Data[c*dst.Stride+r] += v
-		}
-	}
-}
-
 // AddDiagonal adds d, which has an entry for each unknown, to the diagonal.
 func (m *Matrix) AddDiagonal(d []float64) {
-	m.eachDiagonal(func(unknown int, entry *float64) { *entry += d[unknown] })
-}
-
-// Diagonal copies the diagonal to d.
-func (m *Matrix) Diagonal(d []float64) {
-	m.eachDiagonal(func(unknown int, entry *float64) { d[unknown] = *entry })
-}
-
-func (m *Matrix) eachDiagonal(visit func(unknown int, entry *float64)) {
 	for i := range m.plan.panels {
 		pan := &m.plan.panels[i]
 		for k, rank := range pan.ranks[:pan.own] {
 			for c := range m.plan.size[rank] {
-				visit(m.plan.start[rank]+c, &m.data[pan.offset+(pan.column[k]+c)*(pan.width()+1)])
+				m.data[pan.offset+(pan.column[k]+c)*(pan.width()+1)] += d[m.plan.start[rank]+c]
 			}
 		}
 	}

@@ -18,8 +18,7 @@ type Plan struct {
 	panelOf []int // by rank
 	panels  []panel
 
-	unknowns, entries int
-	flops             float64
+	entries int
 }
 
 // panel is a run of consecutive block rows of U with one pattern.
@@ -54,9 +53,10 @@ func Analyse(sizes []int, cliques [][]int, stages []int) *Plan {
 	for r, v := range order {
 		p.rank[v], p.size[r] = r, sizes[v]
 	}
+	first := 0
 	for v, size := range sizes {
-		p.start[p.rank[v]] = p.unknowns
-		p.unknowns += size
+		p.start[p.rank[v]] = first
+		first += size
 	}
 	p.layOut(p.fill(g))
 	return p
@@ -85,7 +85,7 @@ func (p *Plan) fill(g graph) [][]int {
 	return rows
 }
 
-// layOut merges block rows into panels and counts the cost.
+// layOut merges block rows into panels and counts their entries.
 func (p *Plan) layOut(rows [][]int) {
 	p.panelOf = make([]int, len(rows))
 	for r := 0; r < len(rows); {
@@ -100,8 +100,6 @@ func (p *Plan) layOut(rows [][]int) {
 		}
 		p.panels = append(p.panels, pan)
 		p.entries += pan.rows() * pan.width()
-		n, m := float64(pan.rows()), float64(pan.width()-pan.rows())
-		p.flops += n*n*n/3 + n*n*m + n*m*m
 	}
 }
 
@@ -111,11 +109,5 @@ func (p *Plan) Couples(i, j int) bool {
 	return found
 }
 
-// Unknowns returns the order of the matrix.
-func (p *Plan) Unknowns() int { return p.unknowns }
-
 // Bytes returns the memory that the entries of one matrix take.
 func (p *Plan) Bytes() int64 { return 8 * int64(p.entries) }
-
-// Flops returns the floating-point operations of one factorisation.
-func (p *Plan) Flops() float64 { return p.flops }

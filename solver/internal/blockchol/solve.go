@@ -18,12 +18,6 @@ func (m *Matrix) Solve(x []float64) {
 		}
 		m.scatter(pan, len(pan.ranks), x)
 	}
-	m.SolveRoot(x)
-}
-
-// SolveRoot overwrites x with U⁻¹x, the second half of Solve. It turns white
-// noise into a draw with covariance A⁻¹.
-func (m *Matrix) SolveRoot(x []float64) {
 	for i := range slices.Backward(m.plan.panels) {
 		pan := &m.plan.panels[i]
 		diagonal, right := m.halves(pan)

@@ -1,0 +1,70 @@
+package coupled
+
+import (
+	"context"
+	"errors"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/pde"
+)
+
+// errRagged ends a solve that was told to give up if it stays ragged.
+var errRagged = errors.New("a few samples are still predicted badly")
+
+// ragged reports whether a few samples are predicted badly, and far worse than the
+// rest, as near a singularity or a front that is not yet resolved.
+func (s *Summary) ragged() bool {
+	const poor, uneven = 1e-3, 10
+	return s.HeldOut >= max(poor, uneven*s.typicalMiss)
+}
+
+// solveWithinMargins solves on tiles. The margins may reach past a wall, to where the
+// fields are singular or the equations undefined. If those fail, or the solution is
+// ragged, it tries again without margins.
+func (e *evidence) solveWithinMargins(ctx context.Context) (*Solution, error) {
+	const (
+		gain = 2   // in the held-out error, that makes a solution clearly the better
+		cure = 100 // the same, that shows more tiles were all it needed
+	)
+	hull := e.extent(false).Intersect(e.box)
+	if hull == e.box || len(e.conditions) > 0 || e.isFlat(hull) {
+		return e.solveTiles(ctx)
+	}
+	impatient := *e
+	impatient.givesUp = e.Warm == nil
+	wide, err := impatient.solveTiles(ctx)
+	gaveUp, undefined := errors.Is(err, errRagged), wide == nil && errors.Is(err, pde.ErrEvaluation) && !errors.Is(err, pde.ErrPanic)
+	if !gaveUp && !undefined && (err != nil || e.Warm != nil || !wide.ragged()) {
+		return wide, err
+	}
+	tight, err := e.solveAnewIn(ctx, hull)
+	if undefined || errors.Is(err, pde.ErrPanic) {
+		return tight, err
+	}
+	solved := err == nil
+	if gaveUp && solved && wide.HeldOut < cure*tight.HeldOut && tight.HeldOut < gain*wide.HeldOut {
+		return tight, nil // a singularity, which with margins would only draw more tiles
+	}
+	if gaveUp && ctx.Err() == nil {
+		whole, err := e.solveTiles(ctx)
+		if err != nil && ctx.Err() == nil {
+			return whole, err
+		}
+		if whole != nil && whole.HeldOut < wide.HeldOut {
+			wide = whole
+		}
+	}
+	if solved && gain*tight.HeldOut < wide.HeldOut {
+		wide = tight
+	}
+	return wide, ctx.Err()
+}
+
+func (e *evidence) solveAnewIn(ctx context.Context, box tile.Box) (*Solution, error) {
+	other := *e
+	other.Warm = nil
+	if err := other.enclose(ctx, box); err != nil {
+		return nil, err
+	}
+	return other.solveTiles(ctx)
+}
