@@ -20,7 +20,7 @@ type size struct {
 // shapes has every count of axes and fields, in text and in Go, with enough
 // samples to resolve the solution.
 func shapes() (sizes []size) {
-	for axes, samples := range []int{100, 1000, 10_000, 10_000} {
+	for axes, samples := range enoughSamples {
 		for _, fields := range []int{1, 3} {
 			sizes = append(sizes, size{axes + 1, fields, samples, false}, size{axes + 1, fields, samples, true})
 		}

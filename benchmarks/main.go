@@ -32,7 +32,7 @@ func run(arguments []string, out io.Writer) (err error) {
 	var (
 		cases   = flags.String("cases", "", "score the cases in this `folder`, in place of the paper's case study")
 		speed   = flags.Bool("speed", false, "measure the speed ratios, in place of the paper's case study")
-		only    = flags.String("only", "", "the `names` of the cases or of the study's layouts to run, between commas; * matches anything")
+		only    = flags.String("only", "", "the `names` of the cases, the study's layouts or the inputs of -speed to run, between commas; * matches anything")
 		methods = flags.String("methods", "", "the `names` to compare, among "+strings.Join(namesOf(b.catalogue()), ",")+" (default: all, but the peers only with -python)")
 		figures = flags.String("figures", "figures", "the `folder` for the study's figures")
 		side    = flags.Int("side", 300, "points along each side of a snapshot")
@@ -45,8 +45,8 @@ func run(arguments []string, out io.Writer) (err error) {
 	switch {
 	case flags.NArg() > 0:
 		return fmt.Errorf("%q is no flag; name a folder of cases with -cases", flags.Arg(0))
-	case *speed && (*cases != "" || *only != "" || *methods != ""):
-		return errors.New("-speed takes no -cases, -only or -methods")
+	case *speed && (*cases != "" || *methods != ""):
+		return errors.New("-speed takes no -cases or -methods")
 	case *side < 2 || *side > 1000:
 		return fmt.Errorf("-side is %d, must be from 2 to 1000", *side)
 	case *every < 1 || pictured%*every != 0:
@@ -67,7 +67,7 @@ func run(arguments []string, out io.Writer) (err error) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	switch {
 	case *speed:
-		return b.speed(*side, *most)
+		return b.speed(*only, *side, *most)
 	case *cases != "":
 		return b.suite(*cases, *only)
 	}

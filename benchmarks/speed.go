@@ -2,14 +2,12 @@ package main
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"runtime"
 	"slices"
 	"time"
 
 	"github.com/dcbr-go/dcbr/benchmarks/internal/casefile"
 	"github.com/dcbr-go/dcbr/dcbr"
-	"github.com/dcbr-go/dcbr/internal/wildfire"
 )
 
 // A timing is how long some number of things took.
@@ -20,62 +18,70 @@ type timing struct {
 
 func (t timing) String() string { return each(t.total, t.count) }
 
-// A race times the library and its rivals on the fire, from 100 random samples an
-// instant. After an error it measures nothing more.
+// against writes t, and how many times faster than a rival it is.
+func (t timing) against(rival timing) string {
+	if rival.total == 0 {
+		return t.String()
+	}
+	return fmt.Sprintf("%v, %s×", t, rounded(float64(rival.total)/float64(rival.count)/float64(t.total)*float64(t.count)))
+}
+
+// A race times the library and its rivals on one input. After an error it measures
+// nothing more.
 type race struct {
 	*bench
 	err error
 }
 
 // speed prints the ratios to the peers, and then the cost of many samples.
-func (b *bench) speed(side int, most float64) error {
-	fire := wildfire.Simulate()
-	snapshot := &casefile.Case{Name: "rand100", Spec: fireSpec, Samples: fire.RandomSamples(100, 1)}
-	scattered := *snapshot
-	addSnapshot(snapshot, fire, pictured, side)
-	points := fire.RandomSamples(40, 3)
-	rand.New(rand.NewPCG(1, 0)).Shuffle(len(points), func(i, j int) { points[i], points[j] = points[j], points[i] })
-	for _, p := range points {
-		scattered.Queries, scattered.Truth = append(scattered.Queries, p.At...), append(scattered.Truth, p.Values...)
+func (b *bench) speed(only string, side int, most float64) error {
+	chosen, err := selected(inputs(), func(i input) string { return i.name }, only)
+	if err != nil {
+		return err
 	}
-	few := scattered.Every(10)
-
-	r := &race{bench: b}
-	b.table("Measure", "Time", "Rival", "Its time", "Times faster")
-	clarabel := r.peer(b.peers.clarabel, few)
-	r.compare("Pairwise, a query", timing{r.median(pairwise, few), few.Len()}, "Clarabel, a query", timing{clarabel.querying, few.Len()})
-	r.compare("Local, from `New` to the first answer", r.firstAnswer(few.Every(8)), "Clarabel, a query", timing{clarabel.querying, few.Len()})
-
-	rbf, cold := r.peer(b.peers.rbf, snapshot), timing{r.median(local, snapshot), 1}
-	r.compare(fmt.Sprintf("Local, a cold %d×%[1]d snapshot", side), cold, "RBF, the same", timing{rbf.setup + rbf.querying, 1})
-	if runtime.NumCPU() >= 2 {
-		runtime.GOMAXPROCS(2)
-		shared := timing{r.median(local, snapshot), 1}
-		runtime.GOMAXPROCS(1)
-		r.compare("The same on two cores", shared, "one core", cold)
-	}
-
-	// The cost of a query does not depend on how long the network has trained.
-	hasty := peers{b.peers.python, time.Second}
-	network := timing{r.peer(hasty.network, &scattered).querying, scattered.Len()}
-	predict, predictInto := r.cached(&scattered)
-	r.compare("A cached `Predict`", predict, "Network, a query in a batch", network)
-	r.compare("A cached `PredictInto`", predictInto, "Network, a query in a batch", network)
-	if r.err != nil {
-		return r.err
+	b.table("Input", "A Pairwise query, against Clarabel", "The first answer, against Clarabel", "A cold snapshot, against RBF",
+		"Its error: Local, RBF", "On two cores, against one", "A cached `Predict`, against the network", "`Refine`, against its training")
+	for _, in := range chosen {
+		r := &race{bench: b}
+		cells := r.run(in.cases(side))
+		if r.err != nil {
+			return fmt.Errorf("%s: %w", in.name, r.err)
+		}
+		b.row(append([]string{in.name}, cells...)...)
 	}
 	return b.growth(most)
 }
 
-func (r *race) compare(measure string, ours timing, rival string, theirs timing) {
-	if r.err != nil {
-		return
+// run returns the cells of a row.
+func (r *race) run(snapshot, scattered *casefile.Case) (cells []string) {
+	few := scattered.Every(10)
+	clarabel := timing{0, few.Len()}
+	if len(few.Fields) == 1 { // it takes no more
+		clarabel.total = r.peer(r.peers.clarabel, few).querying
 	}
-	ratio := none
-	if theirs.total > 0 {
-		ratio = rounded(float64(theirs.total) / float64(theirs.count) / float64(ours.total) * float64(ours.count))
+	published, _ := r.median(pairwise, few)
+	cells = append(cells, timing{published, few.Len()}.against(clarabel), r.firstAnswer(few.Every(8)).against(clarabel))
+
+	rbf := r.peer(r.peers.rbf, snapshot)
+	cold, ours := r.median(local, snapshot)
+	cells = append(cells, timing{cold, 1}.against(timing{rbf.setup + rbf.querying, 1}), errorOf(ours, snapshot)+", "+errorOf(rbf, snapshot))
+	runtime.GOMAXPROCS(2)
+	shared, _ := r.median(local, snapshot)
+	runtime.GOMAXPROCS(1)
+	cells = append(cells, timing{shared, 1}.against(timing{cold, 1}))
+
+	// The cost of a query does not depend on how long the network has trained.
+	hasty := peers{r.peers.python, time.Second}
+	network := timing{r.peer(hasty.network, scattered).querying, scattered.Len()}
+	cells = append(cells, r.cached(scattered).against(network))
+	return append(cells, timing{r.solve(refine, scattered.Every(scattered.Len())).setup, 1}.against(timing{r.peers.training, 1}))
+}
+
+func errorOf(a answer, c *casefile.Case) string {
+	if a.values == nil {
+		return none
 	}
-	r.row(measure, ours.String(), rival, theirs.String(), ratio)
+	return scoreOf(a.values, nil, c.Truth, 0).String()
 }
 
 func (r *race) solve(solve func(*casefile.Case) (answer, error), c *casefile.Case) (a answer) {
@@ -94,14 +100,14 @@ func (r *race) peer(solve func(*casefile.Case) (answer, error), c *casefile.Case
 	return r.solve(solve, c)
 }
 
-// median returns the middle of three times from nothing to the last answer.
-func (r *race) median(solve func(*casefile.Case) (answer, error), c *casefile.Case) time.Duration {
+// median returns the middle of three times from nothing to the last answer, and an answer.
+func (r *race) median(solve func(*casefile.Case) (answer, error), c *casefile.Case) (_ time.Duration, a answer) {
 	var times [3]time.Duration
 	for i := range times {
-		a := r.solve(solve, c)
+		a = r.solve(solve, c)
 		times[i] = a.setup + a.querying
 	}
-	return median(times[:])
+	return median(times[:]), a
 }
 
 // firstAnswer returns the median time of a fresh model for each query of a case.
@@ -109,7 +115,7 @@ func (r *race) firstAnswer(c *casefile.Case) timing {
 	var times []time.Duration
 	for i := range c.Len() {
 		one := *c
-		one.Queries, one.Truth = c.Queries[i*len(c.Axes):][:len(c.Axes)], c.Truth[i:][:1]
+		one.Queries, one.Truth = c.Queries[i*len(c.Axes):][:len(c.Axes)], c.Truth[i*len(c.Fields):][:len(c.Fields)]
 		a := r.solve(local, &one)
 		times = append(times, a.setup+a.querying)
 	}
@@ -117,28 +123,21 @@ func (r *race) firstAnswer(c *casefile.Case) timing {
 }
 
 // cached times single queries in scattered order, once their tiles are solved.
-func (r *race) cached(c *casefile.Case) (predict, predictInto timing) {
-	if r.err != nil {
-		return predict, predictInto
+func (r *race) cached(c *casefile.Case) timing {
+	var model *dcbr.Model
+	if r.err == nil {
+		model, r.err = newModel(c, dcbr.Local)
 	}
-	model, err := newModel(c, dcbr.Local)
-	var p dcbr.Prediction
-	measure := func(ask func(x []float64) error) timing {
-		// The first pass of all solves the tiles, and the median leaves it out.
-		var times [21]time.Duration
-		for i := range times {
-			start := time.Now()
-			for x := range slices.Chunk(c.Queries, len(c.Axes)) {
-				if err == nil {
-					err = ask(x)
-				}
+	// The first pass solves the tiles, and the median leaves it out.
+	var times [21]time.Duration
+	for i := range times {
+		start := time.Now()
+		for x := range slices.Chunk(c.Queries, len(c.Axes)) {
+			if r.err == nil {
+				_, r.err = model.Predict(x)
 			}
-			times[i] = time.Since(start)
 		}
-		return timing{median(times[:]), c.Len()}
+		times[i] = time.Since(start)
 	}
-	predict = measure(func(x []float64) (err error) { p, err = model.Predict(x); return err })
-	predictInto = measure(func(x []float64) error { return model.PredictInto(&p, x) })
-	r.err = err
-	return predict, predictInto
+	return timing{median(times[:]), c.Len()}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -14,6 +15,7 @@ import (
 
 const (
 	diffusivity = 0.1
+	level       = 4.0 // above the waves, so that the reaction damps
 	// highestWavenumber, along each axis, puts up to one period across the cube.
 	highestWavenumber = 2 * math.Pi
 )
@@ -34,13 +36,11 @@ func New(axes, fields int) *Problem {
 	p := &Problem{
 		Vars: pde.Vars{
 			Axes: append([]string{"x", "y", "z"}[:axes-1], "t"), Time: "t", Fields: []string{"u", "v", "w"}[:fields],
-			Funcs: map[string]func([]float64) float64{},
 		},
 		waves: make([][3]wave, fields),
 	}
 	random := rand.New(rand.NewPCG(uint64(axes), uint64(fields)))
-	for f, name := range p.Fields {
-		p.Funcs["s"+name] = func(x []float64) float64 { return p.source(f, x) }
+	for f := range fields {
 		for i := range p.waves[f] {
 			w := &p.waves[f][i]
 			for w.phase = 2 * math.Pi * random.Float64(); len(w.k) < axes; {
@@ -53,7 +53,7 @@ func New(axes, fields int) *Problem {
 
 // Value returns a field of the solution.
 func (p *Problem) Value(field int, x []float64) float64 {
-	u := 4.0 // above the waves, so that the reaction damps
+	u := level
 	for _, w := range p.waves[field] {
 		u += math.Sin(floats.Dot(w.k, x) + w.phase)
 	}
@@ -62,25 +62,53 @@ func (p *Problem) Value(field int, x []float64) float64 {
 
 func (p *Problem) next(field int) int { return (field + 1) % len(p.Fields) }
 
+// rates returns what a wave adds to the source, for each unit of its cosine and sine.
+func (w wave) rates() (cos, sin float64) {
+	time := len(w.k) - 1
+	return w.k[time], diffusivity * floats.Dot(w.k[:time], w.k[:time])
+}
+
 func (p *Problem) source(field int, x []float64) float64 {
-	s, time := p.Value(field, x)*p.Value(p.next(field), x), len(x)-1
+	s := p.Value(field, x) * p.Value(p.next(field), x)
 	for _, w := range p.waves[field] {
 		sin, cos := math.Sincos(floats.Dot(w.k, x) + w.phase)
-		s += w.k[time]*cos + diffusivity*floats.Dot(w.k[:time], w.k[:time])*sin
+		byCos, bySin := w.rates()
+		s += byCos*cos + bySin*sin
 	}
 	return s
 }
 
-// Equations returns the system as text.
+// Equations returns the system as text, written out so that the peers can read it too.
 func (p *Problem) Equations() (equations []string) {
 	for f, u := range p.Fields {
-		text := fmt.Sprintf("%s_t = s%[1]s - %[1]s*%s", u, p.Fields[p.next(f)])
-		if len(p.Axes) > 1 {
-			text += fmt.Sprintf(" + %g*lap(%s)", diffusivity, u)
+		terms := []string{fmt.Sprintf("(%s)*(%s) - %s*%s", p.formula(f), p.formula(p.next(f)), u, p.Fields[p.next(f)])}
+		for _, w := range p.waves[f] {
+			byCos, bySin := w.rates()
+			terms = append(terms, fmt.Sprintf("(%v)*cos(%s) + %v*sin(%[2]s)", byCos, p.angle(w), bySin))
 		}
-		equations = append(equations, text)
+		for _, a := range p.Axes[:len(p.Axes)-1] {
+			terms = append(terms, fmt.Sprintf("%v*%s_%s%[3]s", diffusivity, u, a))
+		}
+		equations = append(equations, u+"_t = "+strings.Join(terms, " + "))
 	}
 	return equations
+}
+
+// formula is Value as text.
+func (p *Problem) formula(field int) string {
+	text := fmt.Sprint(level)
+	for _, w := range p.waves[field] {
+		text += " + sin(" + p.angle(w) + ")"
+	}
+	return text
+}
+
+func (p *Problem) angle(w wave) string {
+	text := fmt.Sprint(w.phase)
+	for a, k := range w.k {
+		text += fmt.Sprintf(" %+g*%s", k, p.Axes[a])
+	}
+	return text
 }
 
 // Constraints returns the system as Go plug-ins.
