@@ -201,6 +201,24 @@ func TestQueryBesideASampleOfALattice(t *testing.T) {
 	}
 }
 
+// Random points on a line come far closer to each other than any do in a plane.
+func TestRandomSamplesOnOneAxis(t *testing.T) {
+	sys := parse(t, pde.Vars{Axes: []string{"x"}, Fields: []string{"u", "v"}}, "u_x = 3*v", "v_x = 12 - 3*u")
+	truth := func(x float64) []float64 { return []float64{4 + math.Sin(3*x), math.Cos(3 * x)} }
+	m, rng := newMethod(t, sys, Options{}), rand.New(rand.NewPCG(1, 0))
+	for _, n := range []int{100, 1000} {
+		var readings []sample.Reading
+		for range n {
+			x := rng.Float64()
+			readings = append(readings, sample.Reading{At: []float64{x}, Values: truth(x)})
+		}
+		samples := setOf(readings)
+		for x := 0.01; x < 1; x += 0.02 {
+			near(t, "u", predict(t, m, samples, x).Query.Fields[0].Value, truth(x)[0], 1e-6)
+		}
+	}
+}
+
 func TestFewSamples(t *testing.T) {
 	m := newMethod(t, parse(t, plane, heat), Options{})
 	for n := 1; n < defaultNeighbors; n++ {

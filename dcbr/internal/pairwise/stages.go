@@ -36,6 +36,9 @@ const (
 	// acceptableError is what a subproblem may fall short by. Samples on a
 	// lattice make it so degenerate that rounding can stop the solver early.
 	acceptableError = 1e-6
+	// acceptableGap is looser. Two close samples have a narrow band with a huge
+	// multiplier, which magnifies the last digits of a violation into the gap.
+	acceptableGap = 1e-2
 )
 
 // solve runs the stages on the nodes, and leaves the optimum in w.at.
@@ -105,7 +108,7 @@ func (w *workspace) solveSubproblem(ctx context.Context) error {
 	report, err := solve(ctx, &w.problem, &w.solution)
 	w.iterations += report.Iterations
 	w.warm = true
-	if errors.Is(err, solver.ErrNotConverged) && max(report.Primal, report.Dual, report.Gap) <= acceptableError {
+	if errors.Is(err, solver.ErrNotConverged) && max(report.Primal, report.Dual) <= acceptableError && report.Gap <= acceptableGap {
 		return nil
 	}
 	return err

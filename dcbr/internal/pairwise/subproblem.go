@@ -88,9 +88,15 @@ func (w *workspace) stateFreeRelations() {
 		for _, side := range sidesOfBand {
 			from, to, quadrature := w.slackColumns(r, side.first)
 			w.problem.Inequalities.AddRow([]int{misfit, from, to, quadrature},
-				[]float64{side.sign, -r.gradient, -r.gradient, -r.quadrature}, 0)
+				[]float64{side.sign, -r.gradient, -r.gradient, -r.quadrature}, w.rounding(r))
 		}
 	}
+}
+
+// rounding returns what a relation's band is widened by, since its two values are known
+// only so well. Between close samples, the slacks would otherwise be spent on that.
+func (w *workspace) rounding(r relation) float64 {
+	return 0x1p-50 * (math.Abs(w.at.values[r.from]) + math.Abs(w.at.values[r.to]))
 }
 
 // stateDependentRelations bounds the misfits that follow from the free ones:
@@ -101,7 +107,7 @@ func (w *workspace) stateDependentRelations() {
 		r := w.relationAt(i)
 		for _, side := range sidesOfBand {
 			row := block.Row(next)
-			block.RHS[next] = side.sign * w.affine(row, i)
+			block.RHS[next] = side.sign*w.affine(row, i) + w.rounding(r)
 			floats.Scale(-side.sign, row)
 			from, to, quadrature := w.slackColumns(r, side.first)
 			row[from], row[to], row[quadrature] = -r.gradient, -r.gradient, -r.quadrature
