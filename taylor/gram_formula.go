@@ -70,7 +70,7 @@ func newFormula(p pairing) *formula {
 	var squares []kernel.Product
 	for a := range p.axes {
 		f.rowPoint, f.columnPoint = append(f.rowPoint, f.NewScalar(0)), append(f.columnPoint, f.NewRegister(0))
-		f.z = append(f.z, f.sum(nil, f.times(1, f.columnPoint[a]), kernel.Multiple{K: f.rowPoint[a], C: f.one}))
+		f.z = append(f.z, f.Sum(nil, f.Times(1, f.columnPoint[a]), kernel.Multiple{K: f.rowPoint[a], C: f.one}))
 		squares = append(squares, kernel.Product{A: f.z[a], B: f.z[a]})
 	}
 	f.gaussians = f.Decay(squares)
@@ -79,26 +79,15 @@ func newFormula(p pairing) *formula {
 		return f
 	}
 	f.out = f.derivative(0, Index{})
-	fall := f.sum(nil, f.times(-1, f.derivative(1, Index{})))
+	fall := f.Sum(nil, f.Times(-1, f.derivative(1, Index{})))
 	for _, z := range f.z {
 		f.slopes = append(f.slopes, f.product(f.product(z, z), fall))
 	}
 	return f
 }
 
-// sum returns a new register that gets a sum.
-func (f *formula) sum(products []kernel.Product, multiples ...kernel.Multiple) kernel.Register {
-	to := f.NewRegister(0)
-	f.Sum(to, products, multiples)
-	return to
-}
-
 func (f *formula) product(a, b kernel.Register, plus ...kernel.Multiple) kernel.Register {
-	return f.sum([]kernel.Product{{A: a, B: b}}, plus...)
-}
-
-func (f *formula) times(k float64, c kernel.Register) kernel.Multiple {
-	return kernel.Multiple{K: f.NewScalar(k), C: c}
+	return f.Sum([]kernel.Product{{A: a, B: b}}, plus...)
 }
 
 // derivative returns the register of Rⁿₘ.
@@ -110,12 +99,12 @@ func (f *formula) derivative(n int, m Index) kernel.Register {
 	var terms []kernel.Multiple
 	if m == (Index{}) {
 		if n == 0 {
-			terms = append(terms, f.times(constant, f.one))
+			terms = append(terms, f.Times(constant, f.one))
 		}
 		for s, g := range f.gaussians {
-			terms = append(terms, f.times(coefficient(s, n), g))
+			terms = append(terms, f.Times(coefficient(s, n), g))
 		}
-		f.known[key] = f.sum(nil, terms...)
+		f.known[key] = f.Sum(nil, terms...)
 		return f.known[key]
 	}
 	a := 0
@@ -126,7 +115,7 @@ func (f *formula) derivative(n int, m Index) kernel.Register {
 	lower := f.derivative(n+1, m)
 	if k := m[a]; k > 0 {
 		m[a]--
-		terms = append(terms, f.times(float64(k), f.derivative(n+1, m)))
+		terms = append(terms, f.Times(float64(k), f.derivative(n+1, m)))
 	}
 	f.known[key] = f.product(f.z[a], lower, terms...)
 	return f.known[key]
@@ -150,16 +139,16 @@ func (f *formula) contract(p pairing) {
 		if p.accumulate {
 			total := f.NewRegister(0)
 			f.totals = append(f.totals, total)
-			f.Sum(total, nil, append(inner, f.times(1, total)))
+			f.SumInto(total, nil, append(inner, f.Times(1, total)))
 			continue
 		}
 		weight := f.NewRegister(0)
 		if f.columnWeights = append(f.columnWeights, weight); inner != nil {
-			outer = append(outer, kernel.Product{A: weight, B: f.sum(nil, inner...)})
+			outer = append(outer, kernel.Product{A: weight, B: f.Sum(nil, inner...)})
 		}
 	}
 	if !p.accumulate {
-		f.out = f.sum(outer)
+		f.out = f.Sum(outer)
 	}
 }
 

@@ -44,6 +44,8 @@ type separated struct {
 	factors [MaxAxes][][][]float64
 	// partials[axis] holds the terms, times their factors on the earlier axes.
 	partials [MaxAxes][]partial
+	// hermites[gaussian][highest order] is written when it is first needed.
+	hermites [len(gaussianWeights)][MaxOrder + 1]hermite
 }
 
 // A partial sums the terms that have the same orders on the remaining axes.
@@ -96,30 +98,44 @@ func (s *separated) reset(basis *Basis, a *Rows, multipliers []float64, field in
 	}
 }
 
-// tabulate sets the factors of an axis. It takes the Gaussians in turn, since each is
-// the cube of the one before. The derivatives are by the row's point, and follow the
-// recurrence of the Hermite functions.
+// tabulate sets the factors of an axis for one Gaussian.
 func (s *separated) tabulate(axis, gaussian int, lo, hi float64, points []float64) {
-	const negligible = 1e-40 // products of larger factors stay clear of denormals
-	factors, r := s.factors[axis], rate*math.Pow(3, float64(gaussian))
-	for k, values := range factors[0] {
-		x := lo + (leja().nodes[k]+1)/2*(hi-lo)
-		for i, y := range points {
-			if v := values[i]; gaussian > 0 {
-				values[i] = v * v * v
-			} else {
-				values[i] = math.Exp(-r * (x - y) * (x - y) / 2)
-			}
-			if values[i] < negligible {
-				values[i] = 0
-			}
-		}
-		for order := range len(factors) - 1 {
-			before, now, next := factors[max(order-1, 0)][k], factors[order][k], factors[order+1][k]
-			for i, y := range points {
-				next[i] = r * ((x-y)*now[i] - float64(order)*before[i])
+	factors := s.factors[axis]
+	h := &s.hermites[gaussian][len(factors)-1]
+	if h.derivatives == nil {
+		h.write(gaussian, len(factors)-1)
+	}
+	for from := 0; from < len(points); from += kernel.Lanes {
+		n := copy(h.Lanes(h.point), points[from:])
+		for k := range s.Degree + 1 {
+			h.Set(h.node, lo+(leja().nodes[k]+1)/2*(hi-lo))
+			h.Run(0, n)
+			for order, r := range h.derivatives {
+				copy(factors[order][k][from:], h.Lanes(r))
 			}
 		}
+	}
+}
+
+// A hermite is a vector program for one Gaussian along one axis, between a node and
+// some points, and for its derivatives by the point.
+type hermite struct {
+	kernel.Program
+	node        kernel.Scalar
+	point       kernel.Register
+	derivatives []kernel.Register
+}
+
+// write follows the recurrence of the Hermite functions up to an order.
+func (h *hermite) write(gaussian, highest int) {
+	r := rate * math.Pow(3, float64(gaussian))
+	h.node, h.point = h.NewScalar(0), h.NewRegister(0)
+	z := h.Sum(nil, kernel.Multiple{K: h.node, C: h.NewRegister(1)}, h.Times(-1, h.point))
+	slope := h.Sum(nil, h.Times(r, z))
+	h.derivatives = []kernel.Register{h.Decay([]kernel.Product{{A: z, B: z}})[gaussian]}
+	for order := range highest {
+		before, now := h.derivatives[max(order-1, 0)], h.derivatives[order]
+		h.derivatives = append(h.derivatives, h.Sum([]kernel.Product{{A: slope, B: now}}, h.Times(-r*float64(order), before)))
 	}
 }
 

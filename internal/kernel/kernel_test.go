@@ -138,7 +138,7 @@ func TestProgram(t *testing.T) {
 	onEveryInstructionSet(t, func(t *testing.T) {
 		var p Program
 		x, y := p.NewRegister(0), p.NewRegister(0)
-		p.Sum(y, []Product{{x, x}}, []Multiple{{p.NewScalar(1), x}, {p.NewScalar(2), x}})
+		p.SumInto(y, []Product{{x, x}}, []Multiple{{p.NewScalar(1), x}, {p.NewScalar(2), x}})
 		powers := p.Decay([]Product{{x, x}, {x, y}})
 		for i := range Lanes {
 			p.Lanes(x)[i] = 0.08 * float64(i)

@@ -67,8 +67,20 @@ func (p *Program) Set(s Scalar, v float64) {
 	p.scalars[s] = v
 }
 
-// Sum appends a step that sets a register to a sum of terms.
-func (p *Program) Sum(to Register, products []Product, multiples []Multiple) {
+// Times returns the term k·c, for a constant k.
+func (p *Program) Times(k float64, c Register) Multiple {
+	return Multiple{p.NewScalar(k), c}
+}
+
+// Sum appends a step that sets a new register to a sum of terms.
+func (p *Program) Sum(products []Product, multiples ...Multiple) Register {
+	to := p.NewRegister(0)
+	p.SumInto(to, products, multiples)
+	return to
+}
+
+// SumInto is Sum into a given register, which may be one of the terms.
+func (p *Program) SumInto(to Register, products []Product, multiples []Multiple) {
 	p.code = append(p.code, int32(to), int32(len(products)), int32(len(multiples)), 0)
 	for _, t := range products {
 		p.code = append(p.code, int32(t.A), int32(t.B))
@@ -86,7 +98,7 @@ func (p *Program) Decay(products []Product) (to [decays]Register) {
 		to[i] = p.NewRegister(0)
 	}
 	step := len(p.code)
-	p.Sum(to[0], products, nil)
+	p.SumInto(to[0], products, nil)
 	p.code[step+wordDecay] = 1
 	return to
 }
