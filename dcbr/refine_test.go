@@ -71,6 +71,34 @@ func TestRefineCopesWithRealSamples(t *testing.T) {
 	}
 }
 
+func TestRefineLeavesOutValuesThatAreALittleWrong(t *testing.T) {
+	t.Parallel()
+	s := coolingScene("0.1")
+	for seed := range uint64(4) {
+		samples := s.scatter(100, 0, seed)
+		samples[0].Values[0] += 0.05 // less than neighbours differ by
+		samples[1].Values[0] -= 0.002
+		m := s.model(t, dcbr.Options{}, samples...)
+		refined(t, m)
+		s.expect(t, m, 1e-7)
+	}
+}
+
+func TestRefineKeepsValuesNearASingularity(t *testing.T) {
+	skipLongSolve(t)
+	t.Parallel()
+	s := scene{
+		vars: overAxes("xy"), equations: []string{"lap(u) = 0"}, box: spanning(0, 1, 0, 1),
+		truth: oneField(func(x []float64) float64 { return math.Log(math.Hypot(x[0]+0.01, x[1]-0.4)) }),
+	}
+	samples := s.scatter(200, 0, 2)
+	m := s.model(t, dcbr.Options{}, samples...)
+	refined(t, m)
+	for _, sample := range samples {
+		expectAt(t, m, sample.Values[0], 1e-3, sample.At...)
+	}
+}
+
 func TestRefineWeighsSamplesByTheirStd(t *testing.T) {
 	s := coolingScene("0.1")
 	var samples []dcbr.Sample

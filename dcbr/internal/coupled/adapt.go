@@ -62,6 +62,11 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		case err != nil:
 			return Cancelled, err
 		}
+		if history.suspectsCulprits(latest) {
+			if latest, err = s.banCulprits(ctx, latest); err != nil {
+				return Cancelled, err
+			}
+		}
 		converged := latest.Estimate <= s.tolerance
 		if history.add(latest, s.posterior.Bytes()) || converged {
 			s.best = latest
@@ -158,6 +163,7 @@ func (s *solve) round(ctx context.Context) (*Solution, error) {
 			return nil, err
 		}
 	}
+	a.checks = s.reviewBans(a.checks)
 	estimateNoise(a.checks, s.columns)
 	return s.publish(a), nil
 }

@@ -42,7 +42,9 @@ func (s *solve) checksOf(fold int) (checks []check, err error) {
 				return nil, err
 			}
 			for k, w := range r.weights {
-				if at := r.readings[k].At; fold == 0 && w > 0 || fold > 0 && s.foldOf(at) == fold {
+				at := r.readings[k].At
+				// A banned value is checked for its review, and speaks for no fold.
+				if banned := s.isBanned(at, r.column); fold == 0 && (w > 0 || banned) || fold > 0 && s.foldOf(at) == fold && !banned {
 					left := max(1-w*w*variances[k], leastLeftOver)
 					checks = append(checks, check{
 						at: at, column: r.column, value: r.targets[k], miss: r.misfit[k] / left, fold: fold, leftOver: left,

@@ -96,6 +96,22 @@ func (e *evidence) hasHiddenField() bool {
 	return slices.ContainsFunc(e.columns[:e.fields], func(c column) bool { return !c.measured })
 }
 
+// nearest returns up to count of the items, those at the least finite distances first.
+func nearest[T any](items []T, count int, distanceTo func(T) float64) []T {
+	found, distances := make([]T, 0, count+1), make([]float64, 0, count+1)
+	bound := math.Inf(1)
+	for _, item := range items {
+		if distance := distanceTo(item); distance < bound {
+			k, _ := slices.BinarySearch(distances, distance)
+			found, distances = slices.Insert(found, k, item), slices.Insert(distances, k, distance)
+			if len(found) >= count {
+				found, distances, bound = found[:count], distances[:count], distances[count-1]
+			}
+		}
+	}
+	return found
+}
+
 // separation returns the squared distance between two points, with the box as unit.
 func (e *evidence) separation(x, y *tile.Point) float64 {
 	sum := 0.0

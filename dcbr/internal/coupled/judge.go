@@ -69,6 +69,7 @@ func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
 	if hurried || e.hasHiddenField() {
 		budget = 0
 	}
+	flareBudget := budget
 	s.Mask = newMask(s.box, e.axes, func(x tile.Point) (marked bool) {
 		if s.unfounded(x) {
 			s.loose = true
@@ -79,7 +80,35 @@ func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
 		}
 		return marked
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return e.maskFlares(ctx, s, rival, flareBudget)
+}
+
+// maskFlares marks the doubtful places at which the solution is close to giving no answer.
+// They may lie in small tiles, between the nodes of the mask.
+func (e *evidence) maskFlares(ctx context.Context, s *Solution, rival Gatherer, budget int) error {
+	for _, t := range s.tiles {
+		for f, limit := range t.Limit[:e.fields] {
+			if slices.Max(t.Std[f]) < limit/2 {
+				continue
+			}
+			for i, z := range regularGrid(t.Basis, t.StdNodes).Z {
+				x := t.Box.At(z)
+				if t.Std[f][i] < limit/2 || s.Mask.Share(&x) == 1 {
+					continue
+				}
+				if marked, err := e.doubts(ctx, s, rival, x, &budget); err != nil {
+					return err
+				} else if marked {
+					s.Mask = cmp.Or(s.Mask, blankMask(s.box, e.axes))
+					s.Mask.mark(&x, 0, 0, 0)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // doubts reports whether the solution is far less sure at x than the rival. That happens

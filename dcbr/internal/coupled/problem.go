@@ -40,6 +40,8 @@ type solve struct {
 	params, paramScales []float64
 	heldFold            int // of the samples that are left out, or 0
 
+	banned map[datum]float64 // values left out as wrong, and the most that each was missed by
+
 	basis        *taylor.Basis
 	wavenumber   float64   // of a middling basis function
 	meanSquares  []float64 // of the basis functions
@@ -73,6 +75,7 @@ type workspace struct {
 
 func newSolve(e *evidence) (*solve, error) {
 	s := &solve{evidence: *e, plan: plans[e.axes-1], traces: map[traceKey]*trace{}, restrictions: map[taylor.Part]kernel.Matrix{}}
+	s.banned = map[datum]float64{}
 	s.columns, s.posterior.MaxBytes = slices.Clone(e.columns), s.MaxBytes
 	if s.Tolerance > 0 {
 		s.tolerance, s.decent = s.Tolerance, 0

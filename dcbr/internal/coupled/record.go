@@ -19,9 +19,9 @@ const (
 	learning = 0.9
 	// Rounds are costly once the factor takes 1/costlyShare of the memory budget.
 	costlyShare = 4
-	// effort is the size of all rounds' factors together, about a second of work, after
+	// effort is the size of all rounds' factors together, a second or two of work, after
 	// which a solve that was given no tolerance settles for a decent error.
-	effort = 200 << 20
+	effort = 160 << 20
 	// roundingResidual is the residual that rounding alone leaves.
 	roundingResidual = 2e-15
 	// fastFall is the factor by which a residual falls in a round that needs no split.
@@ -79,4 +79,11 @@ func (r *record) stalled(costly bool, decent float64) bool {
 func (r *record) falling() bool {
 	n := len(r.rounds)
 	return n == 1 || r.rounds[n-1].Residual < r.rounds[n-2].Residual/fastFall
+}
+
+// suspectsCulprits reports whether to look for wrong values after a round that is not yet
+// added: the second, which is cheap, or the first or third in a row to gain nothing.
+func (r *record) suspectsCulprits(latest *Solution) bool {
+	n := len(r.rounds)
+	return n == 1 || n > 1 && latest.score() >= clearGain*r.mark && (r.idle == 0 || r.idle == 2)
 }

@@ -245,7 +245,7 @@ func (s *solve) weigh(trust float64) {
 			default:
 				for i, reading := range r.readings {
 					r.weights[i] = 1 / math.Hypot(s.columns[r.column].noiseOf(reading, r.column), sampleSlack*tolerance)
-					if s.heldFold > 0 && s.foldOf(reading.At) == s.heldFold {
+					if s.heldFold > 0 && s.foldOf(reading.At) == s.heldFold || s.isBanned(reading.At, r.column) {
 						r.weights[i] = 0
 					}
 				}

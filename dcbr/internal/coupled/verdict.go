@@ -2,7 +2,6 @@ package coupled
 
 import (
 	"math"
-	"slices"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
@@ -93,20 +92,12 @@ func (e *evidence) losses(duels []duel) func(x tile.Point) bool {
 		return func(tile.Point) bool { return !wins }
 	}
 	floor := localDuels * slight(duels)
-	nearest, distances := make([]duel, 0, localDuels+1), make([]float64, 0, localDuels+1)
 	return func(x tile.Point) bool {
-		nearest, distances = nearest[:0], distances[:0]
-		for _, d := range duels {
-			if distance := e.separation(&x, &d.at); len(nearest) < localDuels || distance < distances[localDuels-1] {
-				k, _ := slices.BinarySearch(distances, distance)
-				nearest, distances = slices.Insert(nearest, k, d), slices.Insert(distances, k, distance)
-				nearest, distances = nearest[:min(len(nearest), localDuels)], distances[:min(len(nearest), localDuels)]
-			}
-		}
+		near := nearest(duels, localDuels, func(d duel) float64 { return e.separation(&x, &d.at) })
 		// One fluke must not decide, so most of the duels have to agree.
-		ours, their := totals(nearest)
+		ours, their := totals(near)
 		won := 0
-		for _, d := range nearest {
+		for _, d := range near {
 			if d.ours <= d.their {
 				won++
 			}
