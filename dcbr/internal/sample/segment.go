@@ -115,12 +115,7 @@ func (s *segment) extent(from, to, step int) tile.Box {
 		lo, hi := math.Inf(1), math.Inf(-1)
 		for i := from; i < to; i += step {
 			v := s.rows[i*s.width+a]
-			if v < lo {
-				lo = v
-			}
-			if v > hi {
-				hi = v
-			}
+			lo, hi = min(lo, v), max(hi, v)
 		}
 		box.Lo[a], box.Hi[a] = lo, hi
 	}
@@ -141,52 +136,68 @@ func (s *segment) build(node, from, to int, whole tile.Box) tile.Box {
 		}
 	}
 	middle := (from + to) / 2
-	s.partition(from, to-1, middle, axis)
+	s.partition(from, to, middle, axis)
 	s.boxes[node] = s.build(2*node+1, from, middle, whole).Union(s.build(2*node+2, middle, to, whole))
 	return s.boxes[node]
 }
 
-// partition is Hoare's selection: it puts row k of lo…hi in its sorted place.
-func (s *segment) partition(lo, hi, k, axis int) {
-	keys, w := s.rows[axis:], s.width
-	for state := uint64(hi); lo < hi; {
-		// Pseudo-random pivots, since grids defeat any fixed choice.
-		var picks [3]float64
-		for p := range picks {
+// partition is quickselect: it puts row k of a range in its sorted place.
+func (s *segment) partition(from, to, k, axis int) {
+	const mostPicks = 63
+	var picks [mostPicks]float64
+	for state := uint64(to); to-from > 1; {
+		// Pseudo-random picks, since grids defeat any fixed choice. The pivot aims just
+		// past row k, so that the side that is left to search is short.
+		n := min(3+(to-from)/128, mostPicks)
+		for p := range n {
 			state = state*6364136223846793005 + 1442695040888963407
-			picks[p] = keys[(lo+int((state>>32)*uint64(hi-lo+1)>>32))*w]
+			picks[p] = s.rows[(from+int((state>>32)*uint64(to-from)>>32))*s.width+axis]
 		}
-		pivot := max(min(picks[0], picks[1]), min(max(picks[0], picks[1]), picks[2]))
-		i, j := lo, hi
-		for i <= j {
-			for keys[i*w] < pivot {
-				i++
-			}
-			for keys[j*w] > pivot {
-				j--
-			}
-			if i <= j {
-				s.swap(i, j)
-				i, j = i+1, j-1
+		slices.Sort(picks[:n])
+		pivot := picks[((k-from)*(n-1)*7/8+(to-from)*(n+7)/16)/(to-from)]
+		split := s.moveBelow(from, to, axis, pivot)
+		if split == from { // the pivot is the least, and may have many equals
+			if split = s.moveBelow(from, to, axis, math.Nextafter(pivot, math.Inf(1))); k < split {
+				return
 			}
 		}
-		if j < k {
-			lo = i
-		}
-		if k < i {
-			hi = j
+		if k < split {
+			to = split
+		} else {
+			from = split
 		}
 	}
 }
 
-func (s *segment) swap(i, j int) {
-	a, b := s.row(i), s.row(j)
-	for c := range a {
-		a[c], b[c] = b[c], a[c]
+// moveBelow moves the rows that lie below a pivot to the front of a range, and returns
+// where they end. It lists them a block at a time, which takes no unpredictable branch.
+func (s *segment) moveBelow(from, to, axis int, pivot float64) int {
+	const block = 64
+	var below [block]uint8
+	rows, width, end := s.rows, s.width, from
+	for ; from < to; from += block {
+		count, keys := 0, rows[from*width+axis:]
+		for i := range min(block, to-from) {
+			below[count%block] = uint8(i)
+			step := 0
+			if keys[i*width] < pivot {
+				step = 1
+			}
+			count += step
+		}
+		for _, i := range below[:count] {
+			j := from + int(i)
+			a, b := rows[j*width:][:width], rows[end*width:][:width]
+			for c := range a {
+				a[c], b[c] = b[c], a[c]
+			}
+			if s.tags != nil {
+				s.tags[j], s.tags[end] = s.tags[end], s.tags[j]
+			}
+			end++
+		}
 	}
-	if s.tags != nil {
-		s.tags[i], s.tags[j] = s.tags[j], s.tags[i]
-	}
+	return end
 }
 
 // visit yields the live rows inside box, and reports whether it was let finish.
