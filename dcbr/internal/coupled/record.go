@@ -84,6 +84,12 @@ func (r *record) falling() bool {
 // suspectsCulprits reports whether to look for wrong values after a round that is not yet
 // added: the second, which is cheap, or the first or third in a row to gain nothing.
 func (r *record) suspectsCulprits(latest *Solution) bool {
+	// A large error that outlasts the early rounds is a jump. A fine mesh would move
+	// that to suit the other samples, and so make the nearest one look wrong.
+	const early, large = 4, 0.01
 	n := len(r.rounds)
+	if n > early && latest.HeldOut > large {
+		return false
+	}
 	return n == 1 || n > 1 && latest.score() >= clearGain*r.mark && (r.idle == 0 || r.idle == 2)
 }
