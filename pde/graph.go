@@ -2,6 +2,7 @@ package pde
 
 import (
 	"math"
+	"slices"
 
 	"github.com/dcbr-go/dcbr/taylor"
 )
@@ -146,8 +147,8 @@ func (g *graph) times(c float64, a id) id { return g.mul(g.constant(c), a) }
 
 // reach marks the nodes that the marked ones depend on.
 func (g *graph) reach(marked []bool) {
-	for i := len(marked) - 1; i >= 0; i-- {
-		if n := g.nodes[i]; marked[i] && !n.op.isLeaf() {
+	for i, m := range slices.Backward(marked) {
+		if n := g.nodes[i]; m && !n.op.isLeaf() {
 			marked[n.a], marked[n.b] = true, true
 		}
 	}

@@ -23,7 +23,7 @@ const clearViolation = 100
 func (s *Solver) diagnose(ctx context.Context) error {
 	r := &s.report
 	if r.Primal > s.tolerance() {
-		relaxed := Solver{Options: Options{MaxBytes: s.MaxBytes}}
+		relaxed := Solver{MaxBytes: s.MaxBytes}
 		if relaxed.load(s.relaxation()) == nil && relaxed.minimise(ctx, false) == Solved {
 			if least := math.Sqrt(2*relaxed.report.Objective) / relaxed.size; least > clearViolation*max(s.tolerance(), defaultTolerance) {
 				r.Status = Infeasible

@@ -83,7 +83,7 @@ func TestInfeasibleProblemsSaySo(t *testing.T) {
 
 func TestUnfinishedSolvesSaySo(t *testing.T) {
 	p, _ := familyNamed("everything").draw(1, 5)
-	s := Solver{Options: Options{MaxIterations: 2}}
+	s := Solver{MaxIterations: 2}
 	if report, err := s.Solve(t.Context(), p, new(Solution)); !errors.Is(err, ErrNotConverged) || report.Status != IterationLimit || report.Iterations != 2 {
 		t.Errorf("with two iterations: %+v, %v", report, err)
 	}
@@ -92,7 +92,7 @@ func TestUnfinishedSolvesSaySo(t *testing.T) {
 	if report, err := s.Solve(ctx, p, new(Solution)); !errors.Is(err, context.Canceled) || report.Status != Canceled {
 		t.Errorf("when canceled: %+v, %v", report, err)
 	}
-	s = Solver{Options: Options{MaxBytes: 1000}}
+	s = Solver{MaxBytes: 1000}
 	if _, err := s.Solve(t.Context(), gridProblem(4, 45), new(Solution)); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("with little memory: %v", err)
 	}

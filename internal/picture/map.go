@@ -78,7 +78,7 @@ func (m Map) draw(c draw.Canvas) error {
 	}
 	p := newPlot(m.Title, m.X.Name, m.Y.Name)
 	p.Add(plotter.NewImage(field, m.X.Ticks[0], m.Y.Ticks[0], m.X.Ticks[width-1], m.Y.Ticks[height-1]))
-	dots := &plotter.Scatter{GlyphStyle: draw.GlyphStyle{Color: color.Black, Radius: 1, Shape: draw.CircleGlyph{}}}
+	dots := &plotter.Scatter{Color: color.Black, Radius: 1, Shape: draw.CircleGlyph{}}
 	for _, at := range m.Marks {
 		dots.XYs = append(dots.XYs, plotter.XY{X: at[0], Y: at[1]})
 	}

@@ -34,9 +34,7 @@ type wave struct {
 // New returns the problem of 1 to 4 axes and 1 to 3 fields.
 func New(axes, fields int) *Problem {
 	p := &Problem{
-		Vars: pde.Vars{
-			Axes: append([]string{"x", "y", "z"}[:axes-1], "t"), Time: "t", Fields: []string{"u", "v", "w"}[:fields],
-		},
+		Axes: append([]string{"x", "y", "z"}[:axes-1], "t"), Time: "t", Fields: []string{"u", "v", "w"}[:fields],
 		waves: make([][3]wave, fields),
 	}
 	random := rand.New(rand.NewPCG(uint64(axes), uint64(fields)))

@@ -98,7 +98,7 @@ func newFit(problem Problem) (*fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &fit{Problem: problem, tangent: tangent{flow: flow}, dictionary: newDictionary(&flow.grid, len(problem.Params))}
+	f := &fit{Problem: problem, flow: flow, dictionary: newDictionary(&flow.grid, len(problem.Params))}
 	for _, d := range f.Data {
 		f.all = append(f.all, row{Datum: d, probe: f.probeAt(d.At)})
 	}
