@@ -18,7 +18,7 @@ func upperOf(m mat.Matrix) *mat.TriDense {
 func TestTriangularProducts(t *testing.T) {
 	onEveryInstructionSet(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(5, 5))
-		for _, n := range []int{1, 7, strip - 1, strip, strip + 1, 2*strip + 1, 129} {
+		for _, n := range append([]int{2*strip + 1}, sizes...) {
 			u := random(rng, n, n)
 			for i := range n {
 				u.Row(i)[i] += float64(n + 4) // well conditioned
