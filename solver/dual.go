@@ -3,6 +3,7 @@ package solver
 import (
 	"context"
 	"fmt"
+	"iter"
 	"math"
 
 	"github.com/dcbr-go/dcbr/internal/kernel"
@@ -21,11 +22,13 @@ import (
 type Dual struct {
 	factor   Matrix    // U, where K + V = UᵀU
 	whitened []float64 // U⁻ᵀb
-	lower    Matrix    // U⁻ᵀ of some trailing rows
+	ends     []int     // of the runs of rows that are orthogonal to all others
+	lower    Matrix    // U⁻ᵀ of some rows
 	solver   Solver
 }
 
-// Factor factors K + V, reading the upper triangle of gram.
+// Factor factors K + V, reading the upper triangle of gram. Runs of rows that are
+// orthogonal to all the others cost only what they would alone.
 func (d *Dual) Factor(gram Matrix, variances []float64) error {
 	n := len(variances)
 	if n == 0 || !shaped(gram, n, n) {
@@ -33,16 +36,40 @@ func (d *Dual) Factor(gram Matrix, variances []float64) error {
 	}
 	d.factor.Resize(n, n)
 	d.whitened = filled(d.whitened, n, 0)
+	d.ends = d.ends[:0]
+	reach := 0 // the last column in which a row so far has an entry
 	for i, v := range variances {
-		row := d.factor.Row(i)[i:]
-		copy(row, gram.Row(i)[i:])
-		row[0] += v
+		row := d.factor.Row(i)
+		copy(row[i:], gram.Row(i)[i:])
+		row[i] += v
+		last := n - 1
+		for last > max(reach, i) && row[last] == 0 {
+			last--
+		}
+		if reach = last; reach == i {
+			d.ends = append(d.ends, i+1)
+		}
 	}
-	if !kernel.Cholesky(d.factor) {
-		d.factor.Resize(0, 0)
-		return fmt.Errorf("%w: the Gram matrix plus the variances is not positive definite", ErrInfeasible)
+	for _, block := range d.blocks(0) {
+		if !kernel.Cholesky(block) {
+			d.factor.Resize(0, 0)
+			return fmt.Errorf("%w: the Gram matrix plus the variances is not positive definite", ErrInfeasible)
+		}
 	}
 	return nil
+}
+
+// blocks yields the first row and the entries of each block on the factor's diagonal,
+// less the rows before a given one. All other entries are zero.
+func (d *Dual) blocks(first int) iter.Seq2[int, Matrix] {
+	return func(yield func(int, Matrix) bool) {
+		for _, end := range d.ends {
+			if end > first && !yield(first, d.factor.View(first, first, end-first, end-first)) {
+				return
+			}
+			first = max(first, end)
+		}
+	}
 }
 
 func shaped(m Matrix, rows, cols int) bool {
@@ -81,12 +108,6 @@ func (d *Dual) Evidence() (misfit, logDet float64) {
 	return kernel.Dot(d.whitened, d.whitened), 2 * (math.Log(product) + float64(exponent)*math.Ln2)
 }
 
-// invertTail sets lower to U⁻ᵀ for the last n rows.
-func (d *Dual) invertTail(n int) {
-	first := d.factor.Rows - n
-	kernel.InvertUT(&d.lower, d.factor.View(first, first, n, n))
-}
-
 // Precisions sets p to the last len(p) diagonal entries of (K + V)⁻¹. They give
 // leave-one-out at the cost of one factor: without row i, the solution would miss
 // bᵢ by λᵢ/pᵢ, and that miss has variance 1/pᵢ.
@@ -94,11 +115,13 @@ func (d *Dual) Precisions(p []float64) error {
 	if len(p) > d.factor.Rows {
 		return d.expect("the list of precisions", len(p))
 	}
-	d.invertTail(len(p))
 	clear(p)
-	for i := range p {
-		for j, w := range d.lower.Row(i)[:i+1] {
-			p[j] += w * w
+	skipped := d.factor.Rows - len(p)
+	for first, block := range d.blocks(skipped) {
+		kernel.InvertUT(&d.lower, block)
+		for i := range block.Rows {
+			row := d.lower.Row(i)
+			kernel.AddProduct(p[first-skipped:][:i+1], row, row)
 		}
 	}
 	return nil
@@ -106,7 +129,7 @@ func (d *Dual) Precisions(p []float64) error {
 
 // Inverse resizes dst and sets its upper triangle to that of (K + V)⁻¹.
 func (d *Dual) Inverse(dst *Matrix) {
-	d.invertTail(d.factor.Rows)
+	kernel.InvertUT(&d.lower, d.factor)
 	dst.Resize(d.factor.Rows, d.factor.Rows)
 	kernel.SquareLower(*dst, d.lower)
 }
@@ -120,7 +143,9 @@ func (d *Dual) Explain(gram, cross Matrix) error {
 		return fmt.Errorf("%w: %d rows are factored, cross is %d×%d and gram is %d×%d",
 			ErrInvalid, d.factor.Rows, cross.Rows, cross.Cols, gram.Rows, gram.Cols)
 	}
-	kernel.SolveUT(d.factor, cross)
+	for first, block := range d.blocks(0) {
+		kernel.SolveUT(block, cross.View(first, 0, block.Rows, cross.Cols))
+	}
 	kernel.RankUpdate(gram, -1, cross)
 	return nil
 }

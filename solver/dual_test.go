@@ -28,9 +28,25 @@ func normalDense(rng *rand.Rand, rows, cols int) *mat.Dense {
 }
 
 func TestDualAgainstGonum(t *testing.T) {
+	// Each gives the range of unknowns that a row has.
+	for name, span := range map[string]func(row int) (from, to int){
+		"dense":           func(int) (int, int) { return 0, 80 },
+		"orthogonal runs": func(row int) (int, int) { return (row + 17) / 20 * 20, (row+17)/20*20 + 20 },
+		"a band":          func(row int) (int, int) { return row, row + 2 },
+	} {
+		t.Run(name, func(t *testing.T) { checkDual(t, span) })
+	}
+}
+
+func checkDual(t *testing.T, span func(row int) (from, to int)) {
 	const n, unknowns, variance = 60, 80, 0.3
 	rng := rand.New(rand.NewPCG(1, 1))
 	a, b := normalDense(rng, n, unknowns), normalDense(rng, 1, n).RawRowView(0)
+	for i := range n {
+		from, to := span(i)
+		clear(a.RawRowView(i)[:from])
+		clear(a.RawRowView(i)[to:])
+	}
 	covariance, gram := innerProducts(a, a)
 	covariance.Add(covariance, mat.NewDiagDense(n, slices.Repeat([]float64{variance}, n)))
 	var inverse mat.Dense
@@ -49,6 +65,16 @@ func TestDualAgainstGonum(t *testing.T) {
 	got := slices.Concat(multipliers, []float64{misfit, logDet, precisions[0], precisions[54], ours.Row(3)[40]})
 	if !floats.EqualApprox(got, append(want.RawVector().Data, floats.Dot(b, multipliers), wantLogDet, inverse.At(5, 5), inverse.At(59, 59), inverse.At(3, 40)), 1e-10) {
 		t.Errorf("got %v", got)
+	}
+
+	further := normalDense(rng, 1, unknowns)
+	own, posterior := innerProducts(further, further)
+	shared, cross := innerProducts(a, further)
+	if err := d.Explain(posterior, cross); err != nil {
+		t.Fatal(err)
+	}
+	if want := own.At(0, 0) - mat.Inner(shared.ColView(0), &inverse, shared.ColView(0)); math.Abs(posterior.Data[0]-want) > 1e-10 {
+		t.Errorf("the posterior variance is %v, want %v", posterior.Data[0], want)
 	}
 }
 
