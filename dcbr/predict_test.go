@@ -221,6 +221,29 @@ func TestTheCacheKeepsToItsBudget(t *testing.T) {
 	expectNear(t, "an old prediction's slope", must(first.Derivative("u", "x")), slope, 0)
 }
 
+// The outermost of a few random samples fall short of the edges of their region.
+func TestTheEdgeOfTheSampledRegionNeedsNoFurtherTile(t *testing.T) {
+	model := modelOf(t, heatSystem, measure(lattice(9, 9), decay))
+	must(model.PredictAll(t.Context(), lattice(40, 40)))
+	before := model.Stats().Tiles
+	for _, x := range [][]float64{{-0.015, 0.5}, {1.015, 0.5}, {0.5, -0.015}, {0.5, 1.001}} {
+		expectNear(t, "u", answerAt(t, model, x...).Values[0], decay(x), 1e-4)
+	}
+	if after := model.Stats().Tiles; after != before {
+		t.Errorf("%d tiles became %d", before, after)
+	}
+}
+
+// Dense samples leave the equations fewer points, which must still hold between them.
+func TestTheEquationHoldsAmongDenseSamples(t *testing.T) {
+	model := modelOf(t, heatSystem, measure(scattered(3000, 2, 1), decay))
+	for _, x := range scattered(50, 2, 2) {
+		p := answerAt(t, model, x...)
+		expectNear(t, "u", p.Values[0], decay(x), 1e-6)
+		expectNear(t, "u_t", must(p.Derivative("u", "t")), 0.1*must(p.Derivative("u", "x", "x")), 1e-4)
+	}
+}
+
 func TestAddRedoesOnlyTheTilesNearby(t *testing.T) {
 	model := modelOf(t, laplaceSystem, measure(scattered(1000, 2, 13), ripples))
 	must(model.PredictAll(t.Context(), lattice(20, 20)))

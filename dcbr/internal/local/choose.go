@@ -74,6 +74,11 @@ func (p *patch) start(stretch float64) error {
 	if err := p.fitData(); err != nil {
 		return err
 	}
+	if p.spared == 0 {
+		if p.spared = p.dispensable(); p.spared > 0 {
+			p.physics = p.collocate()
+		}
+	}
 	p.seedFrom(p)
 	return nil
 }

@@ -13,6 +13,8 @@ func (p *patch) collocate() (blocks []*block) {
 	v, s := p.view, p.site
 	inner, area, radius := p.atSamples()
 	between, near := p.between(area), s.box.Widen(s.margin).Intersect(area)
+	across := int(math.Ceil(math.Pow(float64(between), 1/float64(p.axes))))
+	between, inner.at = between-int(p.spared*float64(between)), inner.at[:len(inner.at)-int(p.spared*float64(len(inner.at)))]
 	close := int(max(s.close, p.volume(near)/(p.volume(area)+math.SmallestNonzeroFloat64)) * float64(between))
 	p.scatter(inner, close, near, func([]float64) bool { return true })
 	p.scatter(inner, between-close, area, func(x []float64) bool { return !near.Contains(x) && norm(s.scaled(x)) <= radius })
@@ -22,7 +24,7 @@ func (p *patch) collocate() (blocks []*block) {
 		}
 	}
 
-	around, across := s.cube(radius), int(math.Ceil(math.Pow(float64(between), 1/float64(p.axes))))
+	around := s.cube(radius)
 	if v.time >= 0 {
 		around.Hi[v.time] = area.Hi[v.time]
 	}

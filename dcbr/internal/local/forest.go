@@ -105,6 +105,9 @@ func (g *grove) Grow(ctx context.Context, n *tile.Node) error {
 			return nil
 		}
 	}
+	if g.fence(n) {
+		return nil
+	}
 	if centre := v.samples.Bounds(); n.Box.Contains(new(centre.Centre())[:]) {
 		g.tree.Shortcut.CompareAndSwap(nil, n)
 	}
@@ -149,6 +152,27 @@ func (g *grove) Grow(ctx context.Context, n *tile.Node) error {
 		v.forest.CompareAndSwap(g.forest, nil)
 	}
 	return nil
+}
+
+// fence cuts a strip off a cell of the lattice that lies just beyond the samples, and
+// reports whether it did. Such a cell's tile is wide, costly and rough, and its overlap
+// would reach the edge of the sampled region, which the outermost samples fall short of.
+func (g *grove) fence(n *tile.Node) bool {
+	const strip = 0.1 // of the cell
+	known := g.view.samples.Bounds()
+	for a := range g.view.axes {
+		width, above, below := n.Box.Width(a), n.Box.Lo[a]-known.Hi[a], known.Lo[a]-n.Box.Hi[a]
+		if gap := max(above, below); gap <= 0 || gap > strip*width || width < (1-strip/2)*g.frame.home.Width(a) || !g.divisible(a) {
+			continue
+		}
+		if above > 0 {
+			n.Split(a, n.Box.Lo[a]+strip*width)
+		} else {
+			n.Split(a, n.Box.Hi[a]-strip*width)
+		}
+		return true
+	}
+	return false
 }
 
 func (g *grove) record(t *tile.Tile) {

@@ -53,6 +53,7 @@ type request struct {
 	probing bool // the data are for finding the noise
 	banned  *blacklist
 	sees    func(x []float64) bool // nil if no wall is in the way
+	last    choice                 // for the column before
 }
 
 // farthestUseful is the distance, in lengths, past which a sample tells nothing.

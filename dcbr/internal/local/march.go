@@ -17,8 +17,9 @@ const MaxSlabs = 500
 const (
 	// slabLength is the step of a march, and latticeSpacing that of a state, in lengths.
 	slabLength, latticeSpacing = 0.2, 0.3
-	// handover is the share of a slab over which it takes over from the one before.
-	handover = 0.1
+	// A slab takes over from the one before between these shares of its length. The
+	// delay lets a query that is barely past the last sample do without a forecast.
+	delay, handover = 0.025, 0.1
 )
 
 // roughness returns the share of a state's error that varies from node to node. The
@@ -53,17 +54,21 @@ func (f *forest) forecast(ctx context.Context, b *tile.Blend) error {
 		return fmt.Errorf("%w, which is at %g", ErrHorizon, f.start(MaxSlabs))
 	}
 	slab := int(steps)
-	if err := f.grove(slab).gather(ctx, b); err != nil {
-		return err
+	share, before := 1-ramp(steps-float64(slab), delay, handover), tile.Blend{At: b.At}
+	if share > 0 {
+		if err := f.grove(slab-1).gather(ctx, &before); err != nil {
+			return err
+		}
 	}
-	share := 1 - ramp(steps-float64(slab), 0, handover)
-	if share == 0 {
-		return nil
+	if share < 1 || before.Leader() == nil {
+		if err := f.grove(slab).gather(ctx, b); err != nil {
+			return err
+		}
 	}
-	before := tile.Blend{At: b.At}
-	err := f.grove(slab-1).gather(ctx, &before)
-	b.Mix(&before, min(share, 1-1e-15))
-	return err
+	if before.Leader() != nil {
+		b.Mix(&before, share)
+	}
+	return nil
 }
 
 // origin returns what was found at the last samples below a site.

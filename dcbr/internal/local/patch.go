@@ -17,6 +17,7 @@ type patch struct {
 	prior   *prior
 	site    *site
 	stretch float64 // the lengths in use, over the prior's
+	spared  float64 // the share of the equations' points that is left out
 
 	physics, measured []*block
 	active            []*block // in the order of the problem's rows: the measured ones last

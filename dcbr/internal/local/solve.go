@@ -165,23 +165,6 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 	return outcome{tile: t, axis: -1}, nil
 }
 
-// deservesMore reports whether t has a large error that more rows would lower.
-func (p *patch) deservesMore(t *tile.Tile) bool {
-	const affordable = 900 // rows
-	// More rows do not help against noise, an inherited error, or equations that the
-	// data contradict. A search may yet find that the lengths were at fault.
-	contradicted := p.slack > tightSlack && (!p.view.searching || p.slack >= looseSlack && p.excess > grossMiss)
-	if p.site.data >= p.view.thorough.data || p.frame.noisy || p.site.resumes() || contradicted || len(p.multipliers) > affordable {
-		return false
-	}
-	for f := range p.view.fields {
-		if median(t.Std[f]) > p.view.tolerable*p.frame.Columns[f].Spread {
-			return true
-		}
-	}
-	return false
-}
-
 // overlooks reports whether t misses a sample in its cell that thinning left out.
 // That happens where the samples are dense because a feature is fine.
 func (p *patch) overlooks(t *tile.Tile) bool {

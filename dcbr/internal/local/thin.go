@@ -94,13 +94,32 @@ func (h *groupHeap) Pop() any {
 
 var plainValue = &taylor.Operator{Terms: []taylor.Term{{}}}
 
-// pick keeps the data that tell most: one at a time, the datum that those before
-// it predict worst, with near ones preferred. It is a pivoted Cholesky
-// factorisation of their Gram matrix.
+// A choice is which of some places were picked.
+type choice struct {
+	among  []tile.Point
+	radius float64
+	kept   []int
+}
+
+// pick keeps the data that tell most. That depends only on their places, so columns
+// that were measured together share the work.
 func (w *worker) pick(q *request, data []datum, radius float64) []datum {
+	data = q.nearestFirst(data)
+	if at := positions(data); radius != q.last.radius || !slices.Equal(at, q.last.among) {
+		q.last = choice{at, radius, w.pivots(q, data, radius)}
+	}
+	kept := make([]datum, len(q.last.kept))
+	for k, i := range q.last.kept {
+		kept[k] = data[i]
+	}
+	return kept
+}
+
+// pivots chooses, one at a time, the datum that those before it predict worst, with near
+// ones preferred. It is a pivoted Cholesky factorisation of their Gram matrix.
+func (w *worker) pivots(q *request, data []datum, radius float64) (kept []int) {
 	// Data compete at a length that suits the ball, and count as near within a part of it.
 	const ballLength, ballNear, coreNear = 0.7, 0.4, 1.5
-	data = q.nearestFirst(data)
 	n, ruler := len(data), q.metric
 	for a := range q.axes {
 		ruler.lengths[a] *= min(1, ballLength*radius)
@@ -114,7 +133,6 @@ func (w *worker) pick(q *request, data []datum, radius float64) []datum {
 	}
 	factor := &w.scratch
 	factor.Resize(q.count, n)
-	kept := make([]datum, 0, q.count)
 	for k := range q.count {
 		best, score := -1, 0.0
 		for i, v := range variance {
@@ -125,7 +143,7 @@ func (w *worker) pick(q *request, data []datum, radius float64) []datum {
 		if best < 0 {
 			break
 		}
-		kept = append(kept, data[best])
+		kept = append(kept, best)
 		for a := range one.Points {
 			one.Points[a] = all.Points[a][best : best+1]
 		}
