@@ -13,6 +13,7 @@
 //   - A truncated Legendre series on each of many boxes. A [Basis] is its
 //     terms, a [Collocation] gives the rows of a derivative at a set of points,
 //     and the continuity rows tie two boxes together across a [Part] of a face.
+//     Once solved, such series are evaluated as [Polynomials].
 //
 // Pairs are in the caller's units. The series are in centred, scaled
 // coordinates, and so are their derivatives.

@@ -54,6 +54,9 @@ type Basis struct {
 
 	// lines[a] lists the runs of basis functions that differ only along axis a.
 	lines [MaxAxes][][]int32
+	// layout is that of [Polynomials], and places has each basis function's entry in it.
+	layout *kernel.Staircase
+	places []int32
 }
 
 var bases [MaxAxes][MaxDegree + 1]struct {
@@ -65,7 +68,10 @@ var bases [MaxAxes][MaxDegree + 1]struct {
 func NewBasis(axes, degree int) *Basis {
 	shared := &bases[axes-1][degree]
 	shared.once.Do(func() {
-		b := Basis{Axes: axes, Degree: degree, Indices: Indices(axes, degree)}
+		b := Basis{Axes: axes, Degree: degree, Indices: Indices(axes, degree), layout: kernel.NewStaircase(axes, degree)}
+		for _, m := range b.Indices {
+			b.places = append(b.places, int32(b.layout.Place(m)))
+		}
 		for a := range axes {
 			line := map[Index]int{}
 			for i, m := range b.Indices {
@@ -85,27 +91,23 @@ func NewBasis(axes, degree int) *Basis {
 // Len returns the number of basis functions.
 func (b *Basis) Len() int { return len(b.Indices) }
 
-// Factors holds the one-axis factors of every basis function at a point.
-type Factors [MaxAxes][MaxDegree + 1]float64
-
-// Tabulate fills f for the given derivative at z.
-func (b *Basis) Tabulate(f *Factors, z []float64, derivative Index) {
-	var at [MaxAxes]float64
-	for a := range min(len(z), MaxAxes) { // faster than copy, on so few
-		at[a] = z[a]
+// tabulate sets f to the one-axis factors of a derivative of every basis function at z.
+func (b *Basis) tabulate(f *kernel.Table, z *[MaxAxes]float64, derivative Index) {
+	kernel.Recur(f, z, recurrence[:b.Degree])
+	if derivative == (Index{}) {
+		return
 	}
-	kernel.Recur((*kernel.Table)(f), &at, recurrence[:b.Degree])
 	for a, order := range derivative {
-		if order > 0 {
-			differentiate(f[a][:b.Degree+1], int(order))
-		}
+		differentiate(f[a][:b.Degree+1], int(order))
 	}
 }
 
 // Row sets out to the given derivative of every basis function at z.
 func (b *Basis) Row(z []float64, derivative Index, out []float64) {
-	var f Factors
-	b.Tabulate(&f, z, derivative)
+	var f kernel.Table
+	var at [MaxAxes]float64
+	copy(at[:], z)
+	b.tabulate(&f, &at, derivative)
 	last := b.Axes - 1
 	for _, line := range b.lines[last] {
 		first, scale := int(line[0]), 1.0
@@ -117,23 +119,4 @@ func (b *Basis) Row(z []float64, derivative Index, out []float64) {
 			run[k] = scale * v
 		}
 	}
-}
-
-// Sum evaluates a series at the point that f was tabulated for.
-func (b *Basis) Sum(f *Factors, series []float64) float64 {
-	n := b.Degree + 1
-	switch b.Axes {
-	case 1:
-		return kernel.Dot(f[0][:n], series)
-	case 2:
-		return kernel.SimplexSum(series, []float64{1}, f[0][:n], f[1][:n])
-	case 3:
-		return kernel.SimplexSum(series, f[0][:n], f[1][:n], f[2][:n])
-	}
-	sum := 0.0
-	for _, v := range f[0][:n] {
-		sum += v * kernel.SimplexSum(series, f[1][:n], f[2][:n], f[3][:n])
-		series, n = series[n*(n+1)*(n+2)/6:], n-1
-	}
-	return sum
 }

@@ -22,15 +22,18 @@ func TestSeriesOfAnExponential(t *testing.T) {
 		series, basis = basis.Truncate(series, 13)
 
 		row := make([]float64, basis.Len())
+		packed, sums := basis.Pack(row, series), []float64{1, 1}
+		packed.AddValues(sums, 2, (*[taylor.MaxAxes]float64)(z))
+		if want := []float64{1, 1 + 2*math.Exp(floats.Dot(rates[:axes], z[:axes]))}; !floats.EqualApprox(sums, want, 1e-10) {
+			t.Errorf("%d axes: the values add up to %v, want %v", axes, sums, want)
+		}
 		for _, derivative := range taylor.Indices(axes, 3) {
 			want := math.Exp(floats.Dot(rates[:axes], z[:axes]))
 			for a, k := range derivative {
 				want *= math.Pow(rates[a], float64(k))
 			}
-			var factors taylor.Factors
-			basis.Tabulate(&factors, z, derivative)
 			basis.Row(z, derivative, row)
-			for _, got := range []float64{basis.Sum(&factors, series), floats.Dot(row, series)} {
+			for _, got := range []float64{packed.Derivative(1, (*[taylor.MaxAxes]float64)(z), derivative), floats.Dot(row, series)} {
 				if !(math.Abs(got-want) < 1e-7) {
 					t.Errorf("%d axes, derivative %v: got %g, want %g", axes, derivative, got, want)
 				}

@@ -91,14 +91,12 @@ func addProduct(sum, x, y []float64) {
 	}
 }
 
-func simplex(c, x, y, z []float64) float64 {
-	switch active {
-	case avx512:
-		return simplexAVX512(&c[0], &x[0], &y[0], &z[0], len(x), len(z))
-	case avx2:
-		return simplexAVX2(&c[0], &x[0], &y[0], &z[0], len(x), len(z))
+func staircase(s *Staircase, out []float64, weight float64, c []float64, down, across []line) {
+	if active == portable {
+		staircasePortable(s, out, weight, c, down, across)
+		return
 	}
-	return simplexPortable(c, x, y, z)
+	staircaseAVX2(out, weight, &c[0], &down[0][0], &across[0][0], int(s.down+s.across), s.n, &s.flights[0][0], len(s.flights))
 }
 
 func run(code []int32, registers, scalars []float64, from, to int) {

@@ -16,7 +16,9 @@ func axpy(alpha float64, x, y []float64) { floats.AddScaled(y, alpha, x) }
 
 func addProduct(sum, x, y []float64) { addProductPortable(sum, x, y) }
 
-func simplex(c, x, y, z []float64) float64 { return simplexPortable(c, x, y, z) }
+func staircase(s *Staircase, out []float64, weight float64, c []float64, down, across []line) {
+	staircasePortable(s, out, weight, c, down, across)
+}
 
 func run(code []int32, registers, scalars []float64, from, to int) {
 	runPortable(code, registers, scalars, from, to)

@@ -75,23 +75,33 @@ func TestProducts(t *testing.T) {
 	})
 }
 
-func TestSimplexSum(t *testing.T) {
+func TestStaircaseSums(t *testing.T) {
 	onEveryInstructionSet(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 4))
-		for n := 1; n <= longestLine; n++ {
-			for _, layers := range []int{1, (n + 1) / 2, n} {
-				x, y, z := random(rng, 1, layers).Row(0), random(rng, 1, n).Row(0), random(rng, 1, n).Row(0)
-				var products []float64
-				for i := range x {
-					for j := range n - i {
-						for k := range n - i - j {
-							products = append(products, x[i]*y[j]*z[k])
-						}
+		for axes := 1; axes <= 4; axes++ {
+			for degree := range longestLine {
+				var table Table
+				for a := range table {
+					copy(table[a][:], random(rng, 1, longestLine).Row(0))
+				}
+				for a := axes; a < len(table); a++ {
+					table[a][0] = 1
+				}
+				s := NewStaircase(axes, degree)
+				c, got, want := make([]float64, 2*s.Len()), []float64{1, 2}, []float64{1, 2}
+				for term := range int(math.Pow(float64(degree+1), float64(axes))) {
+					m, total, product := [4]uint8{}, 0, 1.0
+					for a := range m {
+						m[a], term = uint8(term%(degree+1)), term/(degree+1)
+						total, product = total+int(m[a]), product*table[a][m[a]]
+					}
+					for i := 0; total <= degree && i < len(want); i++ {
+						v := rng.NormFloat64()
+						c[i*s.Len()+s.Place(m)], want[i] = v, want[i]+0.5*v*product
 					}
 				}
-				c := random(rng, 1, len(products)).Row(0)
-				if got, want := SimplexSum(c, x, y, z), floats.Dot(c, products); !(math.Abs(got-want) < 1e-10) {
-					t.Fatalf("%d layers of %d: got %g, want %g", layers, n, got, want)
+				if s.AddSums(got, 0.5, c, &table); !floats.EqualApprox(got, want, 1e-10) {
+					t.Fatalf("degree %d on %d axes: got %v, want %v", degree, axes, got, want)
 				}
 			}
 		}

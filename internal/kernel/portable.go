@@ -41,17 +41,35 @@ func addProductPortable(sum, x, y []float64) {
 	}
 }
 
-func simplexPortable(c, x, y, z []float64) (sum float64) {
-	for i, u := range x {
-		for j, v := range y[:len(z)-i] {
-			line, inner := c[:len(z)-i-j], 0.0
-			for k, w := range z[:len(line)] {
-				inner += line[k] * w
+func staircasePortable(s *Staircase, out []float64, weight float64, c []float64, down, across []line) {
+	var room [2][longestLine * (longestLine + 1) / 2]float64
+	rows, columns := s.down.factors(room[0][:], down, s.n), s.across.factors(room[1][:], across, s.n)
+	for i := range out {
+		sum := 0.0
+		for k, f := range s.flights {
+			row, factors := 0, columns[k*flightWidth*stairLanes:]
+			for width := flightWidth; width > 0; width-- {
+				for range f[width] {
+					sum += rows[row] * dotPortable(c[:width*stairLanes], factors)
+					row, c = row+1, c[width*stairLanes:]
+				}
 			}
-			sum, c = sum+u*v*inner, c[len(line):]
+		}
+		out[i] += weight * sum
+	}
+}
+
+// factors returns the values of a side's terms, from the table's rows for its axes.
+func (s side) factors(room []float64, axes []line, n int) []float64 {
+	if s < 2 {
+		return axes[0][:]
+	}
+	for degree := range n {
+		for i := range degree + 1 {
+			room[s.terms(degree)+i] = axes[0][i] * axes[1][degree-i]
 		}
 	}
-	return sum
+	return room
 }
 
 func runPortable(code []int32, registers, scalars []float64, from, to int) {

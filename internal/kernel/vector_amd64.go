@@ -8,6 +8,9 @@ package kernel
 func recurAVX2(table *float64, at *float64, steps [][2]float64)
 
 //go:noescape
+func staircaseAVX2(out []float64, weight float64, c *float64, down *float64, across *float64, axes int, n int, flights *uint16, count int)
+
+//go:noescape
 func productAVX2(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, next int, step int, bStride int, beta float64, alpha float64)
 
 //go:noescape
@@ -23,9 +26,6 @@ func addProductAVX2(sum []float64, x []float64, y []float64)
 func runAVX2(code []int32, registers *float64, scalars *float64, lanes int)
 
 //go:noescape
-func simplexAVX2(c *float64, x *float64, y *float64, z *float64, layers int, n int) float64
-
-//go:noescape
 func productAVX512(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, next int, step int, bStride int, beta float64, alpha float64)
 
 //go:noescape
@@ -39,6 +39,3 @@ func addProductAVX512(sum []float64, x []float64, y []float64)
 
 //go:noescape
 func runAVX512(code []int32, registers *float64, scalars *float64, lanes int)
-
-//go:noescape
-func simplexAVX512(c *float64, x *float64, y *float64, z *float64, layers int, n int) float64

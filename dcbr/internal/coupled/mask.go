@@ -157,7 +157,7 @@ func (s *Solution) predicts(r *sample.Reading) bool {
 	if b.Leader() == nil {
 		return false
 	}
-	values, std := make([]float64, len(b.Leader().Series)), make([]float64, len(s.columns))
+	values, std := make([]float64, b.Leader().Count()), make([]float64, len(s.columns))
 	b.Evaluate(values, std)
 	for k, v := range r.Values {
 		if math.IsNaN(v) {

@@ -81,15 +81,18 @@ func (s *solve) publish(a *assessment) *Solution {
 	out := &Solution{box: s.box, time: s.time, checks: checks, columns: slices.Clone(s.columns), inflation: inflation, responses: s.reach.responses}
 	square, volume := 0.0, 0.0
 	out.Tree = s.tree(func(p *patch) *tile.Tile {
-		t := s.bareTile(p, slices.Clone(p.series))
+		series := slices.Clone(p.series)
+		for f, c := range s.columns[:s.fields] {
+			floats.Scale(c.scale, s.field(series, f))
+			s.field(series, f)[0] += c.offset
+		}
+		t := s.bareTile(p, series)
 		t.Std, t.StdNodes, t.Note = a.std[p.number], s.stdNodes, p.remember()
 		for k, c := range s.columns {
 			for i, std := range t.Std[k] {
 				t.Std[k][i] = min(math.Hypot(inflation*std, c.unresolved()), math.MaxFloat64)
 			}
 			if t.Limit = append(t.Limit, math.MaxFloat64); k < s.fields {
-				floats.Scale(c.scale, t.Series[k])
-				t.Series[k][0] += c.offset
 				t.Limit[k] = freeStd * c.scale
 			}
 		}
@@ -157,9 +160,9 @@ func (s *solve) markFree(t *tile.Tile, p *patch) (found bool) {
 	return found
 }
 
-// bareTile returns a tile that views the series of a patch.
+// bareTile returns a tile that holds the series of a patch.
 func (s *solve) bareTile(p *patch, series []float64) *tile.Tile {
-	t := &tile.Tile{Box: p.cell.box, Basis: s.basis, Series: slices.Collect(slices.Chunk(series, s.basis.Len()))}
+	t := &tile.Tile{Box: p.cell.box, Polynomials: s.basis.Pack(slices.Collect(slices.Chunk(series, s.basis.Len()))...)}
 	if p.walled {
 		region, axes, box, nodes, whole := s.region, s.axes, p.cell.box, p.nodes.at, len(p.cell.patches) == 1
 		t.Covers = func(x tile.Point) bool { return whole && box.Contains(x[:axes]) || sees(region, x[:axes], nodes) }

@@ -85,10 +85,11 @@ func (s *solve) smoothShift(rng *rand.Rand, degree int) []float64 {
 	shift := make([]float64, s.problem.Unknowns())
 	whole := taylor.NewBasis(s.axes, degree)
 	for f := range s.fields {
-		polynomial := tile.Tile{Box: s.box, Basis: whole, Series: [][]float64{make([]float64, whole.Len())}}
-		for j := range polynomial.Series[0] {
-			polynomial.Series[0][j] = float64(2*rng.IntN(2) - 1)
+		series := make([]float64, whole.Len())
+		for j := range series {
+			series[j] = float64(2*rng.IntN(2) - 1)
 		}
+		polynomial := tile.Tile{Box: s.box, Polynomials: whole.Pack(series)}
 		for _, p := range s.patches {
 			interpolate(s.basis, &p.cell.box, s.field(shift[p.number*len(p.series):], f), func(x tile.Point) float64 {
 				return polynomial.Derivative(&x, 0, taylor.Index{})
@@ -113,7 +114,7 @@ func interpolate(basis *taylor.Basis, box *tile.Box, series []float64, function 
 func (s *Solution) unfounded(x tile.Point) bool {
 	for _, response := range s.responses {
 		b := gather(response, x)
-		for f := 0; b.Leader() != nil && f < len(b.Leader().Series); f++ {
+		for f := 0; b.Leader() != nil && f < b.Leader().Count(); f++ {
 			if s.columns[f].measured && math.Abs(b.Derivative(f, taylor.Index{})) > freeResponse {
 				return true
 			}

@@ -118,21 +118,22 @@ func (e *evidence) publishShot(r *shoot.Result) *Solution {
 
 // shotTile interpolates a shot on a box.
 func (e *evidence) shotTile(r *shoot.Result, box tile.Box, basis *taylor.Basis, inflation float64) *tile.Tile {
-	t := &tile.Tile{Box: box, Basis: basis, StdNodes: shotStdNodes, Std: make([][]float64, len(e.columns))}
+	t := &tile.Tile{Box: box, StdNodes: shotStdNodes, Std: make([][]float64, len(e.columns))}
 	var reach tile.Point
 	for a := range reach {
 		reach[a] = box.Width(a) / 2
 	}
-	corners := regularGrid(basis, shotStdNodes).Z
+	corners, series := regularGrid(basis, shotStdNodes).Z, make([][]float64, e.fields)
 	for f, c := range e.columns[:e.fields] {
-		series := make([]float64, basis.Len())
-		interpolate(basis, &box, series, func(x tile.Point) float64 { return r.Value(x[:], f) })
-		t.Series, t.Limit = append(t.Series, series), append(t.Limit, freeStd*c.scale)
+		series[f] = make([]float64, basis.Len())
+		interpolate(basis, &box, series[f], func(x tile.Point) float64 { return r.Value(x[:], f) })
+		t.Limit = append(t.Limit, freeStd*c.scale)
 		for _, z := range corners {
 			x := box.At(z)
 			t.Std[f] = append(t.Std[f], inflation*r.Std(x[:], f, reach))
 		}
 	}
+	t.Polynomials = basis.Pack(series...)
 	for k := e.fields; k < len(e.columns); k++ {
 		t.Limit = append(t.Limit, math.MaxFloat64)
 		for i, z := range corners {

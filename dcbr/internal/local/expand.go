@@ -46,16 +46,17 @@ func (p *patch) expand(t *tile.Tile, tolerance []float64) []float64 {
 			degree++
 		}
 	}
-	t.Series = make([][]float64, fields)
+	short := taylor.NewBasis(p.axes, degree)
 	for f := range fields {
 		left[f] = tails[f][min(degree+1, basis.Degree)]
-		t.Series[f], t.Basis = basis.Truncate(series[f], degree)
+		series[f], _ = basis.Truncate(series[f], degree)
 		trend, centre := &p.prior.columns[f].trend, t.Box.Centre()
-		t.Series[f][0] += trend.derivative(&centre, taylor.Index{})
+		series[f][0] += trend.derivative(&centre, taylor.Index{})
 		for a := range p.axes {
-			t.Series[f][slices.Index(t.Basis.Indices, taylor.Along(a))] += trend.slope[a] * t.Box.Width(a) / 2
+			series[f][slices.Index(short.Indices, taylor.Along(a))] += trend.slope[a] * t.Box.Width(a) / 2
 		}
 	}
+	t.Polynomials = short.Pack(series...)
 	return left
 }
 

@@ -139,7 +139,7 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 	short := false // the series is, even at the highest degree
 	for f, left := range p.expand(t, tolerance) {
 		short = short || left > max(tolerance[f], noticeable*median(t.Std[f]))
-		floats.AddConst(2*left+1e-15*math.Abs(t.Series[f][0]), t.Std[f])
+		floats.AddConst(2*left+1e-15*math.Abs(p.prior.columns[f].trend.mean), t.Std[f])
 	}
 	if divisible && (short || g.slab < 0 && p.overlooks(t)) {
 		return outcome{axis: axis}, nil

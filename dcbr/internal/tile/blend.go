@@ -78,10 +78,9 @@ func (b *Blend) Leader() *Tile {
 func (b *Blend) Evaluate(values, std []float64) {
 	clear(values)
 	clear(std)
-	var scratch taylor.Factors
 	leader := b.Leader()
 	for _, p := range b.Parts() {
-		p.Tile.accumulate(&b.At, &scratch, p.Weight/b.total, values, std, p.Tile == leader)
+		p.Tile.accumulate(&b.At, p.Weight/b.total, values, std, p.Tile == leader)
 	}
 }
 

@@ -13,8 +13,7 @@ type Tile struct {
 	// tree that the tile serves.
 	Box Box
 
-	Basis  *taylor.Basis
-	Series [][]float64 // one a field
+	taylor.Polynomials // one a field
 
 	// Std holds, for each column, the standard error on a regular grid that has
 	// StdNodes ≥ 2 nodes an axis, faces included. The last axis varies fastest.
@@ -50,7 +49,7 @@ func (t *Tile) Seal() {
 // Bytes returns about how much memory t holds.
 func (t *Tile) Bytes() int {
 	const overhead = 512
-	return overhead + 8*(len(t.Series)*t.Basis.Len()+2*len(t.roots))
+	return overhead + t.Polynomials.Bytes() + 2*8*len(t.roots)
 }
 
 // local sets z to x in the tile's own coordinates.
@@ -62,11 +61,9 @@ func (t *Tile) local(x, z *Point) {
 
 // Derivative returns a derivative of a field at x; the zero Index gives its value.
 func (t *Tile) Derivative(x *Point, field int, order taylor.Index) float64 {
-	var factors taylor.Factors
 	var z Point
 	t.local(x, &z)
-	t.Basis.Tabulate(&factors, z[:], order)
-	v := t.Basis.Sum(&factors, t.Series[field])
+	v := t.Polynomials.Derivative(field, (*[taylor.MaxAxes]float64)(&z), order)
 	for a, k := range order {
 		for range k {
 			v *= 2 / t.Box.Width(a)
@@ -78,7 +75,7 @@ func (t *Tile) Derivative(x *Point, field int, order taylor.Index) float64 {
 // accumulate adds weight times the fields' values and the columns' standard
 // errors at x. An error past its limit counts as infinite, unless the tile has
 // only a minor say at x.
-func (t *Tile) accumulate(x *Point, factors *taylor.Factors, weight float64, values, std []float64, decisive bool) {
+func (t *Tile) accumulate(x *Point, weight float64, values, std []float64, decisive bool) {
 	var z Point
 	t.local(x, &z)
 	var cell cell
@@ -92,9 +89,5 @@ func (t *Tile) accumulate(x *Point, factors *taylor.Factors, weight float64, val
 		}
 		std[column] += weight * s
 	}
-
-	t.Basis.Tabulate(factors, z[:], taylor.Index{})
-	for f, series := range t.Series {
-		values[f] += weight * t.Basis.Sum(factors, series)
-	}
+	t.AddValues(values, weight, (*[taylor.MaxAxes]float64)(&z))
 }

@@ -49,7 +49,7 @@ func newFixture(t *testing.T, domain pde.Domain, conditions ...pde.Condition) fi
 				series[k] = truth(x[:]) + miss*math.Sin(5*x[0]+3*x[1]+0.1*float64(2*i+j))
 			}
 			basis.Interpolate(series)
-			leaf.Tiles = []*tile.Tile{{Box: box, Basis: basis, Series: [][]float64{series}, Std: [][]float64{{miss, miss, miss, miss}}, StdNodes: 2}}
+			leaf.Tiles = []*tile.Tile{{Box: box, Polynomials: basis.Pack(series), Std: [][]float64{{miss, miss, miss, miss}}, StdNodes: 2}}
 			leaf.Seal()
 		}
 	}
