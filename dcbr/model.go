@@ -10,6 +10,7 @@ import (
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/local"
 	"github.com/dcbr-go/dcbr/dcbr/internal/pairwise"
+	"github.com/dcbr-go/dcbr/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/dcbr/internal/trial"
 	"github.com/dcbr-go/dcbr/pde"
 )
@@ -75,7 +76,7 @@ func New(sys *pde.System, options Options) (*Model, error) {
 			return nil, fromPairwise(err)
 		}
 	}
-	first := &version{local: local.New(sys, options.Noise, options.CacheBytes), cut: math.Inf(-1)}
+	first := &version{local: local.New(sys, options.Noise, options.CacheBytes, parallel.Limit(options.Workers)), cut: math.Inf(-1)}
 	m.noteNew(first)
 	m.current.Store(first)
 	return m, nil

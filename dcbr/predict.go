@@ -130,10 +130,13 @@ func (m *Model) finish(v *version, p *Prediction) (err error) {
 			p.Values[c], p.Std[c], missing = math.NaN(), math.NaN(), append(missing, m.columns[c])
 		}
 	}
-	if err == nil && missing != nil {
+	switch {
+	case err != nil:
+		return m.explain(err)
+	case missing != nil:
 		return fmt.Errorf("%w: nothing determines %s at %v", ErrOutOfReach, strings.Join(missing, ", "), slices.Clone(p.blend.At[:len(m.axes)]))
 	}
-	return m.explain(err)
+	return nil
 }
 
 // output sets the value of an output from the fields, or NaN if they do not give it.

@@ -23,7 +23,7 @@ func TestOneLinearisationFollowsACurvedValley(t *testing.T) {
 		x := float64(i) / (leastReadings - 1)
 		readings = append(readings, sample.Reading{At: []float64{x}, Values: []float64{1 / (x + before)}})
 	}
-	e := newEvidence(Problem{System: sys, Samples: sample.NewSet(1, 1).With(slices.Values(readings)), Noise: []float64{1e-3}, MaxBytes: defaultMaxBytes})
+	e := newEvidence(Problem{System: sys, Samples: sample.NewSet(1, 1, 1).With(slices.Values(readings)), Noise: []float64{1e-3}, MaxBytes: defaultMaxBytes})
 	if err := e.enclose(t.Context(), e.extent(false)); err != nil {
 		t.Fatal(err)
 	}

@@ -44,7 +44,7 @@ const (
 )
 
 // fitFrame fits priors to a few neighbourhoods and pools them.
-func (w *worker) fitFrame(v *View) *Frame {
+func (v *View) fitFrame() *Frame {
 	bounds := v.samples.Bounds()
 	f := &Frame{Columns: make([]ColumnScale, v.columns)}
 	for a := range v.axes {
@@ -54,16 +54,18 @@ func (w *worker) fitFrame(v *View) *Frame {
 
 	// The neighbourhoods depend on the lengths, so repeat until those settle.
 	const rounds, settled = 4, 0.6
-	var priors []*prior
 	for round := range rounds {
-		priors = priors[:0]
-		for _, centre := range centres[:min(len(centres), 3+5*round)] {
-			priors = append(priors, w.probe(v, f, centre, round > 0))
+		priors := make([]*prior, min(len(centres), 3+5*round))
+		each := func(probe func(w *worker, i int) *prior) {
+			v.cores.Each(len(priors), func(i int) {
+				w := v.workers.Get().(*worker)
+				defer v.workers.Put(w)
+				priors[i] = probe(w, i)
+			})
 		}
+		each(func(w *worker, i int) *prior { return w.probe(v, f, centres[i], round > 0) })
 		if !slices.ContainsFunc(priors, f.roomy) {
-			for i, p := range priors {
-				priors[i] = w.widen(v, f, p)
-			}
+			each(func(w *worker, i int) *prior { return w.widen(v, f, priors[i]) })
 		}
 		before := f.Lengths
 		f.pool(v, priors)

@@ -54,7 +54,7 @@ func (f *forest) forecast(ctx context.Context, b *tile.Blend) error {
 		return fmt.Errorf("%w, which is at %g", ErrHorizon, f.start(MaxSlabs))
 	}
 	slab := int(steps)
-	share, before := 1-ramp(steps-float64(slab), delay, handover), tile.Blend{At: b.At}
+	share, before := 1-ramp(steps-float64(slab), delay, handover), tile.Blend{At: b.At, Scouting: b.Scouting}
 	if share > 0 {
 		if err := f.grove(slab-1).gather(ctx, &before); err != nil {
 			return err

@@ -3,7 +3,9 @@ package local
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/internal/kernel"
 	"github.com/dcbr-go/dcbr/pde"
@@ -29,7 +31,9 @@ type Method struct {
 	guesses    []float64          // of the unknown coefficients
 	operators  sync.Map           // taylor.Term to the *taylor.Operator of that term alone
 
+	cores   parallel.Limit
 	workers sync.Pool
+	flawed  atomic.Bool // some tile has had to leave out rows
 }
 
 // A worker is the scratch memory of one goroutine.
@@ -78,10 +82,10 @@ func fromEquation(e *pde.Equation) *relation {
 
 func (r *relation) hasUnknowns() bool { return len(r.operator.Terms) < len(r.slots) }
 
-func newMethod(sys *pde.System, noise []float64) *Method {
+func newMethod(sys *pde.System, noise []float64, cores parallel.Limit) *Method {
 	m := &Method{
 		axes: len(sys.Axes()), time: sys.TimeAxis(), fields: len(sys.Fields()), order: sys.Order(),
-		bounds: sys.Bounds(), region: sys.Region(), shifts: []tile.Point{{}},
+		bounds: sys.Bounds(), region: sys.Region(), shifts: []tile.Point{{}}, cores: cores,
 	}
 	m.shape = shapes[m.axes-1]
 	m.workers.New = func() any { return new(worker) }

@@ -160,7 +160,9 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 			}
 		}
 	}
-	t.Note = new(p.findings)
+	if t.Note = new(p.findings); p.failure != nil {
+		v.flawed.Store(true)
+	}
 	t.Seal()
 	return outcome{tile: t, axis: -1}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/pde"
@@ -38,9 +39,9 @@ type scales struct {
 // New returns the View of no samples. Noise has an entry for some or all columns:
 // a standard deviation, or 0 to estimate it. The cache
 // holds about cacheBytes at most.
-func New(sys *pde.System, noise []float64, cacheBytes int) *View {
-	m := newMethod(sys, noise)
-	return &View{Method: m, samples: sample.NewSet(m.axes, m.columns), scales: new(scales), cache: newCache(cacheBytes)}
+func New(sys *pde.System, noise []float64, cacheBytes int, cores parallel.Limit) *View {
+	m := newMethod(sys, noise, cores)
+	return &View{Method: m, samples: sample.NewSet(m.axes, m.columns, cores), scales: new(scales), cache: newCache(cacheBytes)}
 }
 
 func (v *View) successor() *View {
@@ -113,10 +114,8 @@ func (v *View) Frame() *Frame {
 	}
 	s := v.scales
 	s.once.Do(func() {
-		w := v.workers.Get().(*worker)
-		defer v.workers.Put(w)
 		s.samples, s.bounds, s.columns = v.samples.Len(), v.samples.Bounds(), v.measured()
-		s.frame.Store(w.fitFrame(v))
+		s.frame.Store(v.fitFrame())
 	})
 	return s.frame.Load()
 }
@@ -145,7 +144,7 @@ func (m *Method) within(s pde.Slot, value float64) float64 {
 // Gather adds to b the tiles that reach b.At, solving those that are new. It adds
 // none if the point is far from every sample.
 func (v *View) Gather(ctx context.Context, b *tile.Blend) error {
-	if err := v.gather(ctx, b); err != nil {
+	if err := v.gather(ctx, b); err != nil || !v.flawed.Load() {
 		return err
 	}
 	for _, part := range b.Parts() {

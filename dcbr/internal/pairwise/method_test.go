@@ -151,7 +151,7 @@ func TestOrderOfSamplesAndQueriesIsIrrelevant(t *testing.T) {
 	}
 	m, whole := newMethod(t, parse(t, plane, heat), Options{}), setOf(readings)
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(readings), reflect.Swapper(readings))
-	streamed := sample.NewSet(3, 1)
+	streamed := sample.NewSet(3, 1, 1)
 	for batch := range slices.Chunk(readings, 37) {
 		streamed = streamed.With(slices.Values(batch))
 	}
@@ -299,7 +299,7 @@ func TestErrors(t *testing.T) {
 	for _, c := range []struct{ got, want error }{
 		{failure(m.Predict(t.Context(), set, centre[:2])), ErrInvalid},
 		{failure(m.Predict(t.Context(), set, []float64{0, math.NaN(), 0})), ErrInvalid},
-		{failure(m.Predict(t.Context(), sample.NewSet(3, 1), centre)), ErrNoSamples},
+		{failure(m.Predict(t.Context(), sample.NewSet(3, 1, 1), centre)), ErrNoSamples},
 		{failure(m.Predict(canceled, set, centre)), context.Canceled},
 		{failure(newMethod(t, parse(t, plane, "u_t = log(-u)"), Options{}).Predict(t.Context(), set, centre)), pde.ErrEvaluation},
 	} {

@@ -56,7 +56,7 @@ func newMethod(tb testing.TB, sys *pde.System, o Options) *Method {
 }
 
 func setOf(readings []sample.Reading) *sample.Set {
-	return sample.NewSet(len(readings[0].At), len(readings[0].Values)).With(slices.Values(readings))
+	return sample.NewSet(len(readings[0].At), len(readings[0].Values), 1).With(slices.Values(readings))
 }
 
 func scalarSet(points [][]float64, values []float64) *sample.Set {

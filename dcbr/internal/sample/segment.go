@@ -1,9 +1,11 @@
 package sample
 
 import (
+	"iter"
 	"math"
 	"slices"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
 
@@ -32,7 +34,7 @@ type tag struct {
 }
 
 // newSegment copies n readings, which it goes through twice.
-func newSegment(axes, columns, n int, readings func(yield func(Reading) bool)) *segment {
+func newSegment(axes, columns, n int, readings iter.Seq[Reading], cores parallel.Limit) *segment {
 	s := &segment{axes: axes, columns: columns, width: axes + columns}
 	for r := range readings {
 		if len(r.Std) > 0 {
@@ -61,7 +63,7 @@ func newSegment(axes, columns, n int, readings func(yield func(Reading) bool)) *
 		nodes = 2*nodes + 1
 	}
 	s.boxes = make([]tile.Box, nodes)
-	s.build(0, 0, n, s.extent(0, n, 1))
+	s.build(0, 0, n, new(s.extent(0, n, 1)), cores.Workers(n))
 	s.tally()
 	return s
 }
@@ -123,12 +125,12 @@ func (s *segment) extent(from, to, step int) tile.Box {
 }
 
 // build splits a range along the axis on which it spans most of the whole.
-func (s *segment) build(node, from, to int, whole tile.Box) tile.Box {
+func (s *segment) build(node, from, to int, whole *tile.Box, workers int) {
 	if to-from <= leafRows {
 		s.boxes[node] = s.extent(from, to, 1)
-		return s.boxes[node]
+		return
 	}
-	const probes = 12
+	const probes, worthSharing = 12, 4096 // rows
 	axis, widest, span := 0, 0.0, s.extent(from, to, (to-from)/probes)
 	for a := range s.axes {
 		if share := span.Width(a) / whole.Width(a); share > widest {
@@ -137,8 +139,14 @@ func (s *segment) build(node, from, to int, whole tile.Box) tile.Box {
 	}
 	middle := (from + to) / 2
 	s.partition(from, to, middle, axis)
-	s.boxes[node] = s.build(2*node+1, from, middle, whole).Union(s.build(2*node+2, middle, to, whole))
-	return s.boxes[node]
+	if workers > 1 && to-from >= worthSharing {
+		ends := [...]int{from, middle, to}
+		parallel.Limit(2).Each(2, func(k int) { s.build(2*node+1+k, ends[k], ends[k+1], whole, (workers+k)/2) })
+	} else {
+		s.build(2*node+1, from, middle, whole, 1)
+		s.build(2*node+2, middle, to, whole, 1)
+	}
+	s.boxes[node] = s.boxes[2*node+1].Union(s.boxes[2*node+2])
 }
 
 // partition is quickselect: it puts row k of a range in its sorted place.

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
 
@@ -39,11 +40,12 @@ type Set struct {
 	segments      []*segment // largest first
 	count         int
 	bounds        tile.Box
+	cores         parallel.Limit // for building segments
 }
 
 // NewSet returns an empty Set.
-func NewSet(axes, columns int) *Set {
-	return &Set{axes: axes, columns: columns, bounds: tile.Nowhere()}
+func NewSet(axes, columns int, cores parallel.Limit) *Set {
+	return &Set{axes: axes, columns: columns, bounds: tile.Nowhere(), cores: cores}
 }
 
 // Len returns the number of readings.
@@ -75,7 +77,7 @@ func (s *Set) With(readings iter.Seq[Reading]) *Set {
 	if n == 0 {
 		return s
 	}
-	batch := newSegment(s.axes, s.columns, n, readings)
+	batch := newSegment(s.axes, s.columns, n, readings, s.cores)
 	batch = batch.without(batch.supersededBy(batch))
 	segments := make([]*segment, 0, len(s.segments)+1)
 	for _, old := range s.segments {
@@ -119,7 +121,7 @@ func (s *Set) from(segments []*segment) *Set {
 	if first < len(segments)-1 {
 		segments = append(slices.Clone(segments[:first]), s.merge(segments[first:]))
 	}
-	next := NewSet(s.axes, s.columns)
+	next := NewSet(s.axes, s.columns, s.cores)
 	next.segments = segments
 	for _, g := range segments {
 		next.count += g.live
@@ -133,7 +135,7 @@ func (s *Set) merge(segments []*segment) *segment {
 	for _, g := range segments {
 		n += g.live
 	}
-	return newSegment(s.axes, s.columns, n, (&Set{segments: segments}).All())
+	return newSegment(s.axes, s.columns, n, (&Set{segments: segments}).All(), s.cores)
 }
 
 // All yields every reading.

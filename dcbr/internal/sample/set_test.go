@@ -15,7 +15,7 @@ func TestSetAgreesWithAList(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	point := func() []float64 { return []float64{float64(rng.IntN(15)), float64(rng.IntN(40))} }
 	same := func(a, b []Reading) bool { return slices.CompareFunc(a, b, Compare) == 0 }
-	set, list := NewSet(2, 1), []Reading(nil)
+	set, list := NewSet(2, 1, 1), []Reading(nil)
 	for step := range 150 {
 		batch := make([]Reading, 1+rng.IntN(1+step%7*15))
 		for i := range batch {

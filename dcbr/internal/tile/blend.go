@@ -15,6 +15,9 @@ type Part struct {
 // the small differences between tiles are never differentiated.
 type Blend struct {
 	At Point
+	// Scouting leaves out the tiles that another goroutine is busy making. Such a blend
+	// is no answer: it serves to get the other tiles made in the meantime.
+	Scouting bool
 
 	count  int
 	inline [4]Part // enough for most points, without an allocation
@@ -24,7 +27,15 @@ type Blend struct {
 
 // Reset empties b for a new point, keeping its storage.
 func (b *Blend) Reset(x []float64) {
-	b.At, b.count, b.total = PointOf(x), 0, 0
+	// Entry by entry: a copy of a Point that was just written would wait for its parts.
+	for a := range b.At {
+		if a < len(x) {
+			b.At[a] = x[a]
+		} else {
+			b.At[a] = 0
+		}
+	}
+	b.count, b.total = 0, 0
 }
 
 // Add gives a tile a say. Weights need not sum to one.
@@ -78,6 +89,10 @@ func (b *Blend) Leader() *Tile {
 func (b *Blend) Evaluate(values, std []float64) {
 	clear(values)
 	clear(std)
+	if b.count == 1 {
+		b.inline[0].Tile.accumulate(&b.At, 1, values, std, true)
+		return
+	}
 	leader := b.Leader()
 	for _, p := range b.Parts() {
 		p.Tile.accumulate(&b.At, p.Weight/b.total, values, std, p.Tile == leader)

@@ -78,6 +78,7 @@ func (t *Tile) Derivative(x *Point, field int, order taylor.Index) float64 {
 func (t *Tile) accumulate(x *Point, weight float64, values, std []float64, decisive bool) {
 	var z Point
 	t.local(x, &z)
+	t.AddValues(values, weight, (*[taylor.MaxAxes]float64)(&z))
 	var cell cell
 	cell.locate(z[:t.Basis.Axes], t.StdNodes)
 	for column := range t.Std {
@@ -89,5 +90,4 @@ func (t *Tile) accumulate(x *Point, weight float64, values, std []float64, decis
 		}
 		std[column] += weight * s
 	}
-	t.AddValues(values, weight, (*[taylor.MaxAxes]float64)(&z))
 }

@@ -3,8 +3,10 @@ package tile
 import (
 	"context"
 	"math"
+	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // A Node is a cell of a Tree: a branch with two children, a leaf, or, in a lazy
@@ -79,7 +81,7 @@ func (t *Tree) Gather(ctx context.Context, b *Blend) error {
 func (t *Tree) gather(ctx context.Context, n *Node, b *Blend) error {
 	for {
 		if t.Grower != nil && !n.grown.Load() {
-			if t.weight(n, &b.At) == 0 {
+			if t.weight(n, &b.At) == 0 || !n.lock(b.Scouting) {
 				return nil
 			}
 			if err := t.grow(ctx, n); err != nil {
@@ -110,8 +112,24 @@ func (t *Tree) gather(ctx context.Context, n *Node, b *Blend) error {
 	return nil
 }
 
+// lock waits for the right to grow n. A scout waits only as long as a split takes, and
+// reports whether it got it.
+func (n *Node) lock(scouting bool) bool {
+	const patience = 200 * time.Microsecond
+	if !scouting {
+		n.growing.Lock()
+		return true
+	}
+	for start := time.Now(); !n.growing.TryLock(); runtime.Gosched() {
+		if time.Since(start) > patience {
+			return false
+		}
+	}
+	return true
+}
+
+// grow takes a node that is locked.
 func (t *Tree) grow(ctx context.Context, n *Node) error {
-	n.growing.Lock()
 	defer n.growing.Unlock()
 	if n.grown.Load() {
 		return nil

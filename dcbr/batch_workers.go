@@ -1,0 +1,123 @@
+package dcbr
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/parallel"
+)
+
+// A batch is the queries of one call.
+type batch struct {
+	task  string
+	count int
+	// query returns a point, which it may write into room.
+	query func(i int, room []float64) []float64
+}
+
+// each calls work for every query, with a Prediction that its goroutine
+// may use as scratch, and gathers the failures.
+func (m *Model) each(ctx context.Context, v *version, b batch, work func(scratch *Prediction, i int, x []float64) error) error {
+	const longestRun = 256
+	task, count := b.task, b.count
+	workers := parallel.Limit(m.options.Workers).Workers(count)
+	run := min(count/(64*workers)+1, longestRun)
+	queue := newStripes((count+run-1)/run, workers)
+	failed := &BatchError{Errors: map[int]error{}, Total: count}
+	var failing sync.Mutex
+	var done atomic.Int64
+
+	group, stop := errgroup.WithContext(ctx)
+	for worker := range workers {
+		group.Go(func() error {
+			if workers > 1 && m.pairwise == nil {
+				m.scout(stop, v, b, worker)
+			}
+			scratch, room := Prediction{Values: padded(len(m.columns)), Std: padded(len(m.columns))}, padded(len(m.axes))
+			for k := queue.take(worker); k >= 0 && stop.Err() == nil; k = queue.take(worker) {
+				end := min((k+1)*run, count)
+				for i := k * run; i < end; i++ {
+					if err := work(&scratch, i, b.query(i, room)); err != nil {
+						failing.Lock()
+						failed.Errors[i] = err
+						failing.Unlock()
+					}
+				}
+				// One worker reports, so that the counts only rise.
+				if now := int(done.Add(int64(end - k*run))); worker == 0 && now < count {
+					if err := m.report(Progress{task, now, count}); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
+	}
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return err
+	}
+	if err := m.report(Progress{task, count, count}); err != nil || len(failed.Errors) == 0 {
+		return err
+	}
+	return failed
+}
+
+// padded returns a slice that shares no cache line with another worker's.
+func padded(n int) []float64 {
+	const line = 16
+	return make([]float64, n+2*line)[line:][:n]
+}
+
+// scout solves the tiles of a few queries from all over a batch, passing over those that
+// another worker has in hand. Where a batch needs only a few tiles, the workers would
+// otherwise queue for the same one.
+func (m *Model) scout(ctx context.Context, v *version, b batch, worker int) {
+	const visits = 16
+	var p Prediction
+	p.blend.Scouting = true
+	room := make([]float64, len(m.axes))
+	for k := 0; k < min(visits, b.count/visits) && ctx.Err() == nil; k++ {
+		_, place := math.Modf(float64(worker*visits+k) * math.Phi)
+		_ = m.predict(ctx, v, &p, b.query(int(place*float64(b.count)), room)) // its own turn will tell
+	}
+}
+
+// stripes deals out work so that neighbouring queries, which share tiles, go to the
+// same worker, and workers seldom wait for a tile that another is solving.
+type stripes struct {
+	mutex  sync.Mutex
+	ranges [][2]int
+}
+
+func newStripes(count, workers int) *stripes {
+	s := &stripes{ranges: make([][2]int, workers)}
+	for w := range s.ranges {
+		s.ranges[w] = [2]int{w * count / workers, (w + 1) * count / workers}
+	}
+	return s
+}
+
+// take returns the first item of a worker's stripe, or else the last of another's,
+// or -1 when none is left.
+func (s *stripes) take(worker int) int {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for k := range s.ranges {
+		r := &s.ranges[(worker+k)%len(s.ranges)]
+		switch {
+		case r[0] == r[1]:
+		case k == 0:
+			r[0]++
+			return r[0] - 1
+		default:
+			r[1]--
+			return r[1]
+		}
+	}
+	return -1
+}
