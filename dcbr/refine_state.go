@@ -73,13 +73,7 @@ func (m *Model) noteNew(v *version) { m.record(v, unchanged) }
 // does not already predict.
 func (m *Model) noteAdded(v *version, samples []Sample) {
 	if r := &v.refined; r.solution != nil {
-		r.mask = r.mask.Around(r.solution, r.solved, func(yield func(sample.Reading) bool) {
-			for _, s := range samples {
-				if !m.forgotten(v, s.At) && !yield(sample.Reading(s)) {
-					return
-				}
-			}
-		})
+		r.mask = r.mask.Around(r.solution, r.solved, m.timely(v, samples))
 	}
 	m.record(v, unchanged)
 }

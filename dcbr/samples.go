@@ -34,27 +34,23 @@ const StateSource = "dcbr.state"
 // from before the time given to [Model.Forget] are dropped and counted.
 func (m *Model) Add(samples ...Sample) error {
 	return m.update(func(v *version) error {
+		late := 0
 		for i := range samples {
 			if err := m.checkSample(&samples[i]); err != nil {
 				return fmt.Errorf("sample %d: %w", i, err)
 			}
-		}
-		timely := func(yield func(sample.Reading) bool) {
-			for _, s := range samples {
-				if !m.forgotten(v, s.At) && !yield(sample.Reading(s)) {
-					return
-				}
+			if m.forgotten(v, samples[i].At) {
+				late++
 			}
 		}
-		added := 0
-		for range timely {
-			added++
-		}
-		if v.late += len(samples) - added; added == 0 {
+		if v.late += late; late == len(samples) {
 			return nil
 		}
-		set := v.local.Samples().With(timely)
+		set, exact := v.local.Samples().With(m.timely(v, samples)), slices.Contains(m.options.Noise, Exact)
 		for i := range samples {
+			if len(samples[i].Std) == 0 && !exact {
+				continue
+			}
 			if err := m.checkConflict(set, &samples[i]); err != nil {
 				return fmt.Errorf("sample %d: %w", i, err)
 			}
@@ -64,6 +60,17 @@ func (m *Model) Add(samples ...Sample) error {
 		m.noteAdded(v, samples)
 		return nil
 	})
+}
+
+// timely yields the samples whose time is not forgotten.
+func (m *Model) timely(v *version, samples []Sample) iter.Seq[sample.Reading] {
+	return func(yield func(sample.Reading) bool) {
+		for i := range samples {
+			if s := &samples[i]; !m.forgotten(v, s.At) && !yield(sample.Reading(*s)) {
+				return
+			}
+		}
+	}
 }
 
 func (m *Model) checkSample(s *Sample) error {

@@ -10,7 +10,7 @@ import (
 )
 
 // leafRows is the most rows in a leaf of a segment's tree.
-const leafRows = 24
+const leafRows = 32
 
 // A segment is a balanced k-d tree whose rows are stored in tree order. Node i
 // has children 2i+1 and 2i+2, which halve its range of rows.
@@ -33,16 +33,20 @@ type tag struct {
 	place  int
 }
 
-// newSegment copies n readings, which it goes through twice.
-func newSegment(axes, columns, n int, readings iter.Seq[Reading], cores parallel.Limit) *segment {
+// newSegment copies readings, which it goes through twice. It returns nil for none.
+func newSegment(axes, columns int, readings iter.Seq[Reading], cores parallel.Limit) *segment {
 	s := &segment{axes: axes, columns: columns, width: axes + columns}
+	n, tagged := 0, false
 	for r := range readings {
-		if len(r.Std) > 0 {
+		if n, tagged = n+1, tagged || r.Source != ""; len(r.Std) > 0 {
 			s.width = axes + 2*columns
 		}
-		if r.Source != "" && s.tags == nil {
-			s.tags = make([]tag, n)
-		}
+	}
+	if n == 0 {
+		return nil
+	}
+	if tagged {
+		s.tags = make([]tag, n)
 	}
 	s.rows = make([]float64, n*s.width)
 	i := 0
@@ -110,104 +114,6 @@ func (s *segment) tally() {
 	}
 }
 
-// extent returns the box around every step-th row of a range.
-func (s *segment) extent(from, to, step int) tile.Box {
-	var box tile.Box
-	for a := range s.axes {
-		lo, hi := math.Inf(1), math.Inf(-1)
-		for i := from; i < to; i += step {
-			v := s.rows[i*s.width+a]
-			lo, hi = min(lo, v), max(hi, v)
-		}
-		box.Lo[a], box.Hi[a] = lo, hi
-	}
-	return box
-}
-
-// build splits a range along the axis on which it spans most of the whole.
-func (s *segment) build(node, from, to int, whole *tile.Box, workers int) {
-	if to-from <= leafRows {
-		s.boxes[node] = s.extent(from, to, 1)
-		return
-	}
-	const probes, worthSharing = 12, 4096 // rows
-	axis, widest, span := 0, 0.0, s.extent(from, to, (to-from)/probes)
-	for a := range s.axes {
-		if share := span.Width(a) / whole.Width(a); share > widest {
-			axis, widest = a, share
-		}
-	}
-	middle := (from + to) / 2
-	s.partition(from, to, middle, axis)
-	if workers > 1 && to-from >= worthSharing {
-		ends := [...]int{from, middle, to}
-		parallel.Limit(2).Each(2, func(k int) { s.build(2*node+1+k, ends[k], ends[k+1], whole, (workers+k)/2) })
-	} else {
-		s.build(2*node+1, from, middle, whole, 1)
-		s.build(2*node+2, middle, to, whole, 1)
-	}
-	s.boxes[node] = s.boxes[2*node+1].Union(s.boxes[2*node+2])
-}
-
-// partition is quickselect: it puts row k of a range in its sorted place.
-func (s *segment) partition(from, to, k, axis int) {
-	const mostPicks = 63
-	var picks [mostPicks]float64
-	for state := uint64(to); to-from > 1; {
-		// Pseudo-random picks, since grids defeat any fixed choice. The pivot aims just
-		// past row k, so that the side that is left to search is short.
-		n := min(3+(to-from)/128, mostPicks)
-		for p := range n {
-			state = state*6364136223846793005 + 1442695040888963407
-			picks[p] = s.rows[(from+int((state>>32)*uint64(to-from)>>32))*s.width+axis]
-		}
-		slices.Sort(picks[:n])
-		pivot := picks[((k-from)*(n-1)*7/8+(to-from)*(n+7)/16)/(to-from)]
-		split := s.moveBelow(from, to, axis, pivot)
-		if split == from { // the pivot is the least, and may have many equals
-			if split = s.moveBelow(from, to, axis, math.Nextafter(pivot, math.Inf(1))); k < split {
-				return
-			}
-		}
-		if k < split {
-			to = split
-		} else {
-			from = split
-		}
-	}
-}
-
-// moveBelow moves the rows that lie below a pivot to the front of a range, and returns
-// where they end. It lists them a block at a time, which takes no unpredictable branch.
-func (s *segment) moveBelow(from, to, axis int, pivot float64) int {
-	const block = 64
-	var below [block]uint8
-	rows, width, end := s.rows, s.width, from
-	for ; from < to; from += block {
-		count, keys := 0, rows[from*width+axis:]
-		for i := range min(block, to-from) {
-			below[count%block] = uint8(i)
-			step := 0
-			if keys[i*width] < pivot {
-				step = 1
-			}
-			count += step
-		}
-		for _, i := range below[:count] {
-			j := from + int(i)
-			a, b := rows[j*width:][:width], rows[end*width:][:width]
-			for c := range a {
-				a[c], b[c] = b[c], a[c]
-			}
-			if s.tags != nil {
-				s.tags[j], s.tags[end] = s.tags[end], s.tags[j]
-			}
-			end++
-		}
-	}
-	return end
-}
-
 // visit yields the live rows inside box, and reports whether it was let finish.
 func (s *segment) visit(box *tile.Box, yield func(i int) bool) bool {
 	return s.descend(0, 0, s.size(), box, yield)
@@ -227,6 +133,26 @@ func (s *segment) descend(node, from, to int, box *tile.Box, yield func(i int) b
 		}
 	}
 	return true
+}
+
+// count returns the number of live rows of a node inside box, but may stop at a limit.
+func (s *segment) count(node, from, to int, box *tile.Box, limit int) (n int) {
+	switch own := &s.boxes[node]; {
+	case limit <= 0 || !box.Meets(own):
+		return 0
+	case s.dead == nil && box.Contains(own.Lo[:s.axes]) && box.Contains(own.Hi[:s.axes]):
+		return to - from
+	case to-from > leafRows:
+		middle := (from + to) / 2
+		n = s.count(2*node+1, from, middle, box, limit)
+		return n + s.count(2*node+2, middle, to, box, limit-n)
+	}
+	for i := from; i < to; i++ {
+		if box.Contains(s.at(i)) && s.alive(i) {
+			n++
+		}
+	}
+	return n
 }
 
 // without returns a version of s in which the listed live rows are dead.

@@ -70,14 +70,10 @@ func (s *Set) Bounds() tile.Box { return s.bounds }
 // than once. Values and Std that are too short are padded. A reading with a
 // source replaces any earlier one with the same source and point.
 func (s *Set) With(readings iter.Seq[Reading]) *Set {
-	n := 0
-	for range readings {
-		n++
-	}
-	if n == 0 {
+	batch := newSegment(s.axes, s.columns, readings, s.cores)
+	if batch == nil {
 		return s
 	}
-	batch := newSegment(s.axes, s.columns, n, readings, s.cores)
 	batch = batch.without(batch.supersededBy(batch))
 	segments := make([]*segment, 0, len(s.segments)+1)
 	for _, old := range s.segments {
@@ -131,11 +127,7 @@ func (s *Set) from(segments []*segment) *Set {
 }
 
 func (s *Set) merge(segments []*segment) *segment {
-	n := 0
-	for _, g := range segments {
-		n += g.live
-	}
-	return newSegment(s.axes, s.columns, n, (&Set{segments: segments}).All(), s.cores)
+	return newSegment(s.axes, s.columns, (&Set{segments: segments}).All(), s.cores)
 }
 
 // All yields every reading.
@@ -166,9 +158,7 @@ func (s *Set) In(box tile.Box) iter.Seq[Reading] {
 func (s *Set) Count(box tile.Box, limit int) int {
 	n := 0
 	for _, g := range s.segments {
-		if !g.visit(&box, func(int) bool { n++; return n < limit }) {
-			break
-		}
+		n += g.count(0, 0, g.size(), &box, limit-n)
 	}
-	return n
+	return min(n, limit)
 }

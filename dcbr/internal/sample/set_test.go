@@ -2,6 +2,7 @@ package sample
 
 import (
 	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -15,7 +16,7 @@ func TestSetAgreesWithAList(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	point := func() []float64 { return []float64{float64(rng.IntN(15)), float64(rng.IntN(40))} }
 	same := func(a, b []Reading) bool { return slices.CompareFunc(a, b, Compare) == 0 }
-	set, list := NewSet(2, 1, 1), []Reading(nil)
+	set, list := NewSet(2, 1, 0), []Reading(nil)
 	for step := range 150 {
 		batch := make([]Reading, 1+rng.IntN(1+step%7*15))
 		for i := range batch {
@@ -53,5 +54,22 @@ func TestSetAgreesWithAList(t *testing.T) {
 		if !same(nearest, list[:min(9, len(list))]) {
 			t.Fatalf("step %d: wrong neighbours of %v", step, x)
 		}
+	}
+}
+
+// A batch this large is indexed on several cores, and must come out the same.
+func TestALargeBatchIsIndexedAlikeOnAnyCores(t *testing.T) {
+	rng, batch := rand.New(rand.NewPCG(3, 4)), make([]Reading, 20000)
+	for i := range batch {
+		batch[i] = Reading{At: []float64{rng.NormFloat64(), float64(rng.IntN(9) - 4)}, Values: []float64{float64(i)}}
+	}
+	alone, shared := NewSet(2, 1, 1).With(slices.Values(batch)), NewSet(2, 1, 0).With(slices.Values(batch))
+	if slices.CompareFunc(slices.Collect(alone.All()), slices.Collect(shared.All()), Compare) != 0 {
+		t.Error("the readings are in another order")
+	}
+	box := tile.Box{Lo: tile.Point{-1, 0}, Hi: tile.Point{0.5, 3}}
+	want := len(slices.DeleteFunc(batch, func(r Reading) bool { return !box.Contains(r.At) }))
+	if got := shared.Count(box, math.MaxInt); got != want {
+		t.Errorf("counted %d, want %d", got, want)
 	}
 }
