@@ -15,19 +15,18 @@ import (
 func (p *patch) expand(t *tile.Tile, tolerance []float64) []float64 {
 	stride := max(4-p.axes, 1) // degrees that are added at a time
 	fields := p.view.fields
-	lo, hi := p.scaled(t.Box.Lo[:]), p.scaled(t.Box.Hi[:])
-	values, series, tails := make([][]float64, fields), make([][]float64, fields), make([][]float64, fields)
-	full := taylor.NewBasis(p.axes, p.view.highest)
-	for f := range fields {
-		values[f] = make([]float64, full.Len())
-		for _, part := range p.solution {
-			p.gram.AtNodes(values[f], full, lo[:], hi[:], part.rows, part.multipliers, f)
-		}
-		floats.Scale(p.amplitude[f], values[f])
-	}
-	// The nodes are nested. The fewest that will do magnify the rounding least.
-	var basis *taylor.Basis
+	series, tails := make([][]float64, fields), make([][]float64, fields)
+	// The nodes are nested. The fewest that will do magnify the rounding least. A small
+	// tile seldom needs more than the second degree's, so it starts with those alone.
+	const small = 0.5 // lengths to a corner
+	var full, basis *taylor.Basis
+	var values [][]float64
 	for degree := p.view.degree; ; degree = min(degree+stride, p.view.highest) {
+		if full == nil && p.farthest(t.Box) < small {
+			full, values = p.atNodes(t.Box, degree+stride)
+		} else if full == nil || full.Degree < degree {
+			full, values = p.atNodes(t.Box, p.view.highest)
+		}
 		enough := true
 		for f := range fields {
 			series[f], basis = full.Truncate(values[f], degree)
@@ -58,6 +57,19 @@ func (p *patch) expand(t *tile.Tile, tolerance []float64) []float64 {
 	}
 	t.Polynomials = short.Pack(series...)
 	return left
+}
+
+// atNodes returns a basis, and each field's series at its nodes in a box.
+func (p *patch) atNodes(box tile.Box, degree int) (*taylor.Basis, [][]float64) {
+	basis, lo, hi := taylor.NewBasis(p.axes, degree), p.scaled(box.Lo[:]), p.scaled(box.Hi[:])
+	values := table(p.view.fields, basis.Len())
+	for f := range values {
+		for _, part := range p.solution {
+			p.gram.AtNodes(values[f], basis, lo[:], hi[:], part.rows, part.multipliers, f)
+		}
+		floats.Scale(p.amplitude[f], values[f])
+	}
+	return basis, values
 }
 
 // tail returns, for each degree, the root mean square of the series from there up.
