@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/dcbr-go/dcbr/solver"
 	"github.com/dcbr-go/dcbr/taylor"
@@ -24,45 +25,61 @@ func (p *patch) iterate(ctx context.Context) error {
 // Step solves the linearised problem. Its size is the error of the linearisation,
 // in units of the error that leave-one-out finds.
 func (p *patch) Step(context.Context) (solver.Step, error) {
+	// The first step is usually far better than it need be, which a few points show.
+	const stride, clearly = 8, 0.01
 	step := solver.Step{Merit: math.Inf(1)}
-	if err := p.solveLinear(); err != nil || !p.nonlinearTerms(p.active) {
+	if err := p.solveLinear(); err != nil {
 		return step, err
 	}
-	level := 0.0 // of that error, relative to the amplitudes
+	if step.Size = p.defect(stride); !(step.Size <= clearly*p.site.tolerance) {
+		step.Size = p.defect(1)
+	}
+	return step, nil
+}
+
+// defect returns the size of a step, judged at every so many of each block's points.
+// With a stride of 1 it also sets their next jets.
+func (p *patch) defect(stride int) (size float64) {
+	curved := slices.DeleteFunc(slices.Clone(p.active), func(b *block) bool { return len(b.nonlinear.Terms) == 0 })
+	moved, thinned := make([]*block, len(curved)), map[*points]*points{}
+	for k, b := range curved {
+		if thinned[b.points] == nil {
+			thinned[b.points] = b.every(stride)
+		}
+		moved[k] = p.newBlock(b.relation, thinned[b.points])
+	}
+	p.nonlinearTerms(moved)
+	level := 0.0 // of the error that leave-one-out finds, relative to the amplitudes
 	for f, a := range p.amplitude {
 		level = max(level, p.misses[f]/a, 1e-7*p.frame.Columns[f].Spread/a)
 	}
-	for _, b := range p.active {
-		if len(b.next) == 0 {
-			continue
-		}
-		moved := p.newBlock(b.relation, b.points)
-		moved.column = b.column
-		p.linearise(moved, b.next)
+	for k, b := range curved {
+		m := moved[k]
+		p.linearise(m, m.next)
 		// Both linearisations are evaluated at the new solution, where the second is exact.
-		defects := make([]float64, b.Len())
+		defects := make([]float64, m.Len())
 		for i := range defects {
-			defects[i] = moved.constant[i] - b.constant[i]
+			defects[i] = m.constant[i] - b.constant[i*stride]
 		}
 		for t, term := range b.Operator.Terms {
 			scale := p.amplitude[term.Field] * p.unit(term.Order)
-			for i, v := range b.next[term] {
-				series := v - p.prior.columns[term.Field].trend.derivative(&b.at[i], term.Order)
-				defects[i] += (moved.Weights[t][i] - b.Weights[t][i]) * series / scale
+			for i, v := range m.next[term] {
+				series := v - p.prior.columns[term.Field].trend.derivative(&m.at[i], term.Order)
+				defects[i] += (m.Weights[t][i] - b.Weights[t][i*stride]) * series / scale
 			}
 		}
 		sum, total := 0.0, 0.0
 		for i, d := range defects {
-			if size := p.matrix.Row(b.first + i)[b.first+i]; size > 0 && !moved.failed[i] {
-				weight := p.site.relevance(&b.at[i])
-				sum, total = sum+weight*d*d/size, total+weight
+			if row := b.first + i*stride; p.matrix.Row(row)[row] > 0 && !m.failed[i] {
+				weight := p.site.relevance(&m.at[i])
+				sum, total = sum+weight*d*d/p.matrix.Row(row)[row], total+weight
 			}
 		}
 		if total > 0 {
-			step.Size = max(step.Size, math.Sqrt(sum/total)/level)
+			size = max(size, math.Sqrt(sum/total)/level)
 		}
 	}
-	return step, nil
+	return size
 }
 
 // Merit accepts every step: one that diverges loses at leave-one-out.

@@ -39,6 +39,20 @@ type points struct {
 	seed, now, next jet
 }
 
+// every returns the first of each so many points.
+func (at *points) every(stride int) *points {
+	if stride == 1 {
+		return at
+	}
+	few := new(points)
+	for i := 0; i < len(at.at); i += stride {
+		if few.at = append(few.at, at.at[i]); at.normals != nil {
+			few.normals = append(few.normals, at.normals[i])
+		}
+	}
+	return few
+}
+
 func (p *patch) newBlock(r *relation, at *points) *block {
 	n := len(at.at)
 	b := &block{relation: r, points: at, rhs: make([]float64, n), constant: make([]float64, n), failed: make([]bool, n)}
@@ -129,7 +143,7 @@ func (p *patch) termRows(op *taylor.Operator, z [][]float64) *taylor.Rows {
 
 // nonlinearTerms evaluates the current solution for every term that the blocks
 // are not linear in, as the next jet of their points.
-func (p *patch) nonlinearTerms(blocks []*block) (any bool) {
+func (p *patch) nonlinearTerms(blocks []*block) {
 	for _, b := range blocks {
 		b.next = jet{}
 	}
@@ -145,10 +159,9 @@ func (p *patch) nonlinearTerms(blocks []*block) (any bool) {
 			for i := range b.at {
 				values[k][i] += p.prior.columns[t.Field].trend.derivative(&b.at[i], t.Order)
 			}
-			b.next[t], any = values[k], true
+			b.next[t] = values[k]
 		}
 	}
-	return any
 }
 
 // cross returns the inner products of the problem's rows with further ones, and
