@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/parallel"
+	"github.com/dcbr-go/dcbr/internal/parallel"
 )
 
 // A batch is the queries of one call.

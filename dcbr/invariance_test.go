@@ -6,6 +6,7 @@ import (
 	"flag"
 	"math"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -51,6 +52,24 @@ func TestOrderDoesNotMatter(t *testing.T) {
 			expectNear(t, "the Std", p.Std[0], want[i].Std[0], 1e-9)
 		}
 	})
+}
+
+func TestCoresDoNotMatter(t *testing.T) {
+	samples, queries := measure(scattered(120, 2, 26), noisy(decay, 1e-3, 26)), lattice(20, 20)
+	samples[7].Values[0] = -9999
+	answers := func(workers int) (numbers []float64) {
+		model := modelWith(t, heatSystem, dcbr.Options{Workers: workers}, samples)
+		local := must(model.PredictAll(t.Context(), queries))
+		numbers = append(numbers, must(model.Refine(t.Context())).LocalHeldOut)
+		for _, p := range slices.Concat(local, must(model.PredictAll(t.Context(), queries))) {
+			numbers = append(numbers, p.Values[0], p.Std[0])
+		}
+		return numbers
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	if !slices.Equal(answers(1), answers(0)) {
+		t.Error("one core and four give different answers")
+	}
 }
 
 func TestUnitsDoNotMatter(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/local"
 	"github.com/dcbr-go/dcbr/dcbr/internal/pairwise"
-	"github.com/dcbr-go/dcbr/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/dcbr/internal/trial"
+	"github.com/dcbr-go/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/pde"
 )
 

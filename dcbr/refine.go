@@ -9,6 +9,7 @@ import (
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/coupled"
 	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
+	"github.com/dcbr-go/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/solver"
 )
@@ -112,7 +113,7 @@ func (m *Model) refine(ctx context.Context, v *version, progress func(done, tota
 	problem := coupled.Problem{
 		System: m.system, Samples: v.local.Samples(), Forgetful: !math.IsInf(v.cut, -1), Warm: v.refined.solution, Guesses: v.unknowns,
 		Tolerance: m.options.Tolerance, MaxBytes: int64(m.options.RefineBytes), Noise: m.options.Noise,
-		Rival: v.rival, Progress: progress,
+		Rival: v.rival, Cores: parallel.Limit(m.options.Workers), Progress: progress,
 	}
 	if frame := v.local.Frame(); frame != nil {
 		problem.Lengths = frame.Lengths

@@ -4,14 +4,20 @@ import (
 	"fmt"
 
 	"github.com/dcbr-go/dcbr/internal/kernel"
+	"github.com/dcbr-go/dcbr/internal/parallel"
 )
 
 // Ridge factors H = s·G + diag(w) for a dense Gram matrix G = AᵀA that the caller
 // keeps, so that many weights can be tried without the rows. Read as a Gaussian
 // model, H⁻¹ is the covariance of the unknowns. The zero value is ready to use, and
-// serves one goroutine.
+// takes one call at a time.
 type Ridge struct {
-	factor, strip Matrix
+	// Workers is how many goroutines a call may keep busy, and zero means one a core.
+	// It has no effect on the results.
+	Workers int
+
+	factor Matrix
+	strips []Matrix // one a worker
 }
 
 // Factor reads the upper triangle of gram. The weights must be positive. Where
@@ -30,7 +36,7 @@ func (r *Ridge) Factor(gram Matrix, scale float64, weights []float64) error {
 			kernel.Axpy(scale, gram.Row(i)[i:], row[i:])
 			row[i] = (row[i] + w) * (1 + shift)
 		}
-		if kernel.Cholesky(r.factor) {
+		if kernel.Shared(r.Workers).Cholesky(r.factor) {
 			return nil
 		}
 	}
@@ -52,19 +58,20 @@ func (r *Ridge) Colour(x []float64) { kernel.SolveVecU(r.factor, x) }
 func (r *Ridge) Variances(dst []float64) {
 	// U⁻ᵀ is lower triangular, so a strip of its columns starts on the diagonal.
 	const stripWidth = 96
-	n := r.factor.Rows
+	n, cores := r.factor.Rows, parallel.Limit(r.Workers)
+	count := (n + stripWidth - 1) / stripWidth
+	r.strips = append(r.strips, make([]Matrix, max(count-len(r.strips), 0))...)
 	clear(dst)
-	for left := 0; left < n; left += stripWidth {
-		r.strip.Resize(n-left, min(stripWidth, n-left))
-		r.strip.Zero()
-		for c := range r.strip.Cols {
-			r.strip.Row(c)[c] = 1
+	cores.Each(count, func(worker, k int) {
+		strip, left := &r.strips[worker], k*stripWidth
+		strip.Resize(n-left, min(stripWidth, n-left))
+		strip.Zero()
+		for c := range strip.Cols {
+			strip.Row(c)[c] = 1
 		}
-		kernel.SolveUT(r.factor.View(left, left, n-left, n-left), r.strip)
-		for i := range r.strip.Rows {
-			for c, v := range r.strip.Row(i) {
-				dst[left+c] += v * v
-			}
+		kernel.SolveUT(r.factor.View(left, left, n-left, n-left), *strip)
+		for i := range strip.Rows {
+			kernel.AddProduct(dst[left:][:strip.Cols], strip.Row(i), strip.Row(i))
 		}
-	}
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -106,6 +107,30 @@ func TestStaircaseSums(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestSharedOperationsAgreeWithThePlainOnes(t *testing.T) {
+	const n = 2*blockWidth + 13
+	rng := rand.New(rand.NewPCG(1, 5))
+	a, b := random(rng, n+5, n), random(rng, n, n)
+	results := func(mulAdd, tMulAdd func(c Matrix, beta, alpha float64, a, b Matrix), rankUpdate func(Matrix, float64, Matrix), cholesky func(Matrix) bool) (all []float64) {
+		product, square, factor := NewMatrix(n+5, n), NewMatrix(n, n), NewMatrix(n, n)
+		mulAdd(product, 0, 2, a, b)
+		tMulAdd(square, 0, 3, a, product)
+		if rankUpdate(factor, 1, a); !cholesky(factor) || cholesky(NewMatrix(n, n)) {
+			t.Fatal("the wrong matrix was found definite")
+		}
+		factor.Mirror()
+		return slices.Concat(product.Data, square.Data, factor.Data)
+	}
+	one, many := Shared(1), Shared(0)
+	got := results(many.MulAdd, many.TMulAdd, many.RankUpdate, many.Cholesky)
+	if !slices.Equal(got, results(one.MulAdd, one.TMulAdd, one.RankUpdate, one.Cholesky)) {
+		t.Error("the results depend on the number of cores")
+	}
+	if !floats.EqualApprox(got, results(MulAdd, TMulAdd, RankUpdate, Cholesky), 1e-10) {
+		t.Error("the results differ from the plain ones")
+	}
 }
 
 func TestCholeskyAndSolves(t *testing.T) {

@@ -55,20 +55,24 @@ func blocked(c Matrix, beta, alpha float64, a Matrix, transposed bool, b Matrix)
 
 // RankUpdate adds alpha·AᵀA to the symmetric matrix C.
 func RankUpdate(c Matrix, alpha float64, a Matrix) {
+	for j := 0; j < c.Cols; j += blockWidth {
+		updateColumns(c, alpha, a, j, min(blockWidth, c.Cols-j))
+	}
+}
+
+// updateColumns is RankUpdate for w columns of C, from column j on.
+func updateColumns(c Matrix, alpha float64, a Matrix, j, w int) {
 	buffer := blockFor(a, c.Rows/2)
 	defer buffer.release()
 	for k := 0; k < a.Rows; k += blockDepth {
 		depth := min(blockDepth, a.Rows-k)
-		for j := 0; j < c.Cols; j += blockWidth {
-			w := min(blockWidth, c.Cols-j)
-			right := buffer.pack(a.View(k, j, depth, w))
-			if j > 0 {
-				product(c.View(0, j, j, w), 1, alpha, a.View(k, 0, depth, j), true, right)
-			}
-			for i := 0; i < w; i += panel {
-				h := min(panel, w-i)
-				product(c.View(j+i, j+i, h, w-i), 1, alpha, right.View(0, i, depth, h), true, right.View(0, i, depth, w-i))
-			}
+		right := buffer.pack(a.View(k, j, depth, w))
+		if j > 0 {
+			product(c.View(0, j, j, w), 1, alpha, a.View(k, 0, depth, j), true, right)
+		}
+		for i := 0; i < w; i += panel {
+			h := min(panel, w-i)
+			product(c.View(j+i, j+i, h, w-i), 1, alpha, right.View(0, i, depth, h), true, right.View(0, i, depth, w-i))
 		}
 	}
 }

@@ -3,23 +3,12 @@ package coupled
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
-	"github.com/dcbr-go/dcbr/pde"
 )
-
-// A Gatherer adds to a blend the tiles that reach its point.
-type Gatherer interface {
-	Gather(ctx context.Context, b *tile.Blend) error
-}
-
-// A Rival is the method that a solution has to match, given some of the samples and
-// the unknown coefficients, which may be nil.
-type Rival func(samples *sample.Set, params []float64) Gatherer
 
 // A duel is the squared errors of the solution and its rival at a value that neither
 // was given, relative to the column's scale.
@@ -54,7 +43,7 @@ const (
 func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
 	if len(e.conditions) == 0 && !slices.ContainsFunc(e.columns, func(c column) bool { return c.measured }) {
 		// The samples are too few to tell, or all alike, and either suits the rival.
-		s.Mask = newMask(s.box, e.axes, func(tile.Point) bool { return true })
+		s.Mask = fullMask(s.box, e.axes)
 		return nil
 	}
 	duels, err := e.fight(ctx, s, hurried)
@@ -69,68 +58,10 @@ func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
 	if hurried || e.hasHiddenField() {
 		budget = 0
 	}
-	flareBudget := budget
-	s.Mask = newMask(s.box, e.axes, func(x tile.Point) (marked bool) {
-		if s.unfounded(x) {
-			s.loose = true
-			return true
-		}
-		if marked = loses(x); !marked && err == nil {
-			marked, err = e.doubts(ctx, s, rival, x, &budget)
-		}
-		return marked
-	})
-	if err != nil {
+	if err := e.maskNodes(ctx, s, loses, rival, budget); err != nil {
 		return err
 	}
-	return e.maskFlares(ctx, s, rival, flareBudget)
-}
-
-// maskFlares marks the doubtful places at which the solution is close to giving no answer.
-// They may lie in small tiles, between the nodes of the mask.
-func (e *evidence) maskFlares(ctx context.Context, s *Solution, rival Gatherer, budget int) error {
-	for _, t := range s.tiles {
-		for f, limit := range t.Limit[:e.fields] {
-			if slices.Max(t.Std[f]) < limit/2 {
-				continue
-			}
-			for i, z := range regularGrid(t.Basis, t.StdNodes).Z {
-				x := t.Box.At(z)
-				if t.Std[f][i] < limit/2 || s.Mask.Share(&x) == 1 {
-					continue
-				}
-				if marked, err := e.doubts(ctx, s, rival, x, &budget); err != nil {
-					return err
-				} else if marked {
-					s.Mask = cmp.Or(s.Mask, blankMask(s.box, e.axes))
-					s.Mask.mark(&x, 0, 0, 0)
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// doubts reports whether the solution is far less sure at x than the rival. That happens
-// where no sample is held out because there is none, as in a corner that nothing flows
-// from. The rival is asked only while the budget lasts, and only if the standard error
-// is more than its usual miss.
-func (e *evidence) doubts(ctx context.Context, s *Solution, rival Gatherer, x tile.Point, budget *int) (bool, error) {
-	const far = 3
-	b := gather(s.Tree, x)
-	if b.Leader() == nil || *budget == 0 || !e.box.Contains(x[:e.axes]) {
-		return false, nil
-	}
-	std := make([]float64, len(e.columns))
-	b.Evaluate(make([]float64, e.fields), std)
-	for f, c := range e.columns[:e.fields] {
-		if c.measured && std[f] > s.RivalHeldOut*c.scale {
-			*budget--
-			_, theirs, err := e.ask(ctx, rival, x[:e.axes], f, s.Values())
-			return std[f] > far*theirs, err
-		}
-	}
-	return false, nil
+	return e.maskFlares(ctx, s, rival, budget)
 }
 
 // groups deals a spread-out choice of the checks into groups to hold out together.
@@ -175,12 +106,13 @@ func (e *evidence) spreadOut(checks []check, most int) []check {
 func (e *evidence) fight(ctx context.Context, s *Solution, hurried bool) (duels []duel, err error) {
 	for _, group := range e.groups(s.checks) {
 		rival := e.Rival(e.without(group), s.Values())
-		for _, c := range group {
-			d, err := e.duel(ctx, s, rival, c)
+		for len(group) > 0 {
+			n := min(leastDuels-len(duels)%leastDuels, len(group))
+			more, err := e.duels(ctx, s, rival, group[:n])
 			if err != nil {
 				return nil, err
 			}
-			if duels = append(duels, d); len(duels)%leastDuels == 0 && (hurried || routed(duels, s.HeldOut)) {
+			if duels, group = append(duels, more...), group[n:]; len(duels)%leastDuels == 0 && (hurried || routed(duels, s.HeldOut)) {
 				return duels, nil
 			}
 		}
@@ -202,42 +134,21 @@ func (e *evidence) without(group []check) *sample.Set {
 	})
 }
 
-func (e *evidence) duel(ctx context.Context, s *Solution, rival Gatherer, c check) (duel, error) {
-	value, std, err := e.ask(ctx, rival, c.at, c.column, s.Values())
-	scale := cmp.Or(e.columns[c.column].scale, s.columns[c.column].scale, 1)
-	if math.IsNaN(value) {
-		value, std = c.value+scale, scale // no answer is as good as the mean
+func (e *evidence) duels(ctx context.Context, s *Solution, rival Gatherer, checks []check) (duels []duel, err error) {
+	questions := make([]question, len(checks))
+	for i, c := range checks {
+		questions[i] = question{c.at, c.column}
 	}
-	return duel{
-		at: tile.PointOf(c.at), ours: square(c.miss / scale), their: square((value - c.value) / scale),
-		ourClaim: square(s.inflation * c.spread / scale), theirClaim: square(std / scale),
-	}, err
-}
-
-// ask returns a method's value of a column and its standard error, or NaNs if it
-// has none. Only a panic or the end of the context is an error.
-func (e *evidence) ask(ctx context.Context, method Gatherer, at []float64, column int, params []float64) (value, std float64, err error) {
-	var b tile.Blend
-	b.Reset(at)
-	if err := cmp.Or(ctx.Err(), method.Gather(ctx, &b)); ctx.Err() != nil || errors.Is(err, pde.ErrPanic) {
-		return 0, 0, cmp.Or(ctx.Err(), err)
-	} else if err != nil || b.Leader() == nil {
-		return math.NaN(), math.NaN(), nil
-	}
-	stds := make([]float64, len(e.columns))
-	b.Evaluate(make([]float64, e.fields), stds)
-	l := e.columns[column].law
-	terms := make([]float64, len(l.slots))
-	for k, slot := range l.slots {
-		if terms[k] = math.NaN(); slot.Field >= 0 {
-			terms[k] = b.Derivative(slot.Field, slot.Order)
-		} else if params != nil {
-			terms[k] = params[slot.Unknown]
+	replies, err := e.ask(ctx, rival, s.Values(), questions...)
+	for i, c := range checks {
+		r, scale := replies[i], cmp.Or(e.columns[c.column].scale, s.columns[c.column].scale, 1)
+		if math.IsNaN(r.value) {
+			r = reply{c.value + scale, scale} // no answer is as good as the mean
 		}
+		duels = append(duels, duel{
+			at: tile.PointOf(c.at), ours: square(c.miss / scale), their: square((r.value - c.value) / scale),
+			ourClaim: square(s.inflation * c.spread / scale), theirClaim: square(r.std / scale),
+		})
 	}
-	value, err = l.eval(b.At[:e.axes], nil, terms, make([]float64, len(terms)))
-	if err != nil || math.IsInf(stds[column], 1) {
-		return math.NaN(), math.NaN(), nil
-	}
-	return value, stds[column], nil
+	return duels, err
 }

@@ -62,7 +62,7 @@ func (e *evidence) newSequel(s *Solution) *sequel {
 		carried[f] = math.Sqrt(carried[f] / count)
 	}
 	q := &sequel{carried: carried, turn: make(chan struct{}, 1), problem: Problem{
-		System: e.System, Samples: sample.NewSet(e.axes, len(e.columns), 1), Tolerance: e.Tolerance, MaxBytes: e.MaxBytes,
+		System: e.System, Samples: sample.NewSet(e.axes, len(e.columns), 1), Tolerance: e.Tolerance, MaxBytes: e.MaxBytes, Cores: e.Cores,
 	}}
 	if e.before != nil {
 		q.slab = e.before.sequel.slab + 1

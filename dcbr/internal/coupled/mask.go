@@ -27,14 +27,10 @@ type Mask struct {
 // maskSides is the number of nodes an axis, by the number of axes.
 var maskSides = [taylor.MaxAxes]int{129, 33, 17, 9}
 
-// newMask returns the mask of the nodes for which marked holds, or nil if there are none.
-func newMask(box tile.Box, axes int, marked func(x tile.Point) bool) *Mask {
+func fullMask(box tile.Box, axes int) *Mask {
 	m := blankMask(box, axes)
 	for node := range m.marked {
-		m.marked[node] = marked(m.node(node))
-	}
-	if !slices.Contains(m.marked, true) {
-		return nil
+		m.marked[node] = true
 	}
 	return m
 }

@@ -35,21 +35,31 @@ func (e *evidence) screen(ctx context.Context) (found bool, err error) {
 	}
 	rival := e.Rival(e.Samples, nil)
 	for k := range e.columns {
-		suspects, cleared := e.suspects(k), 0
-		for _, s := range suspects {
-			value, std := math.NaN(), math.NaN()
-			if !s.flanked {
-				if value, std, err = e.ask(ctx, rival, s.reading.At, k, nil); err != nil {
-					return false, err
+		suspects := e.suspects(k)
+		// The search ends so many suspects after the last wild one.
+		for from, to := 0, screenPatience; from < min(to, len(suspects)); {
+			batch := suspects[from:min(to, len(suspects))]
+			var questions []question
+			for _, s := range batch {
+				if !s.flanked {
+					questions = append(questions, question{s.reading.At, k})
 				}
 			}
-			// The usual deviation bounds the noise.
-			noise := cmp.Or(s.reading.StdOf(k), suspects[len(suspects)/2].deviation/medianOfNormal)
-			if miss := math.Abs(value - s.reading.Values[k]); miss > wildSigmas*math.Hypot(std, noise) && miss > s.deviation/2 {
-				s.reading.Values = slices.Clone(s.reading.Values)
-				s.reading.Values[k], found, cleared = math.NaN(), true, 0
-			} else if cleared++; cleared == screenPatience {
-				break
+			replies, err := e.ask(ctx, rival, nil, questions...)
+			if err != nil {
+				return false, err
+			}
+			for _, s := range batch {
+				if from++; s.flanked {
+					continue
+				}
+				// The usual deviation bounds the noise.
+				noise := cmp.Or(s.reading.StdOf(k), suspects[len(suspects)/2].deviation/medianOfNormal)
+				if miss := math.Abs(replies[0].value - s.reading.Values[k]); miss > wildSigmas*math.Hypot(replies[0].std, noise) && miss > s.deviation/2 {
+					s.reading.Values = slices.Clone(s.reading.Values)
+					s.reading.Values[k], found, to = math.NaN(), true, from+screenPatience
+				}
+				replies = replies[1:]
 			}
 		}
 	}

@@ -40,7 +40,7 @@ func (e *evidence) solveByShooting(ctx context.Context, params []float64) (*Solu
 		return nil, err
 	}
 	problem := shoot.Problem{
-		System: e.System, Box: box, Lengths: e.Lengths, Params: params, MaxBytes: e.MaxBytes, Progress: e.tick,
+		System: e.System, Box: box, Lengths: e.Lengths, Params: params, MaxBytes: e.MaxBytes, Cores: e.Cores, Progress: e.tick,
 	}
 	for _, c := range e.columns[:e.fields] {
 		problem.Fields = append(problem.Fields, shoot.Field{Mean: c.offset, Scale: c.scale, Least: c.offset, Greatest: c.offset})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/pde"
 )
 
@@ -27,6 +28,7 @@ type Problem struct {
 
 	Tolerance float64 // the relative error to aim for; zero selects one by the number of axes
 	MaxBytes  int64   // for the factor; zero selects a default
+	Cores     parallel.Limit
 
 	// Lengths, unless zero, are the distances over which the fields vary.
 	Lengths tile.Point

@@ -7,8 +7,8 @@
 //	frame        a length for each axis, and the noise, from a few neighbourhoods
 //	forest       the lazy k-d trees, and when a cell is split
 //	gather       the data around a site, thinned (thin) and pooled (average)
-//	prior        lengths and amplitudes by marginal likelihood, without wild readings (screen)
-//	patch        the rows: data, and equations at the points from collocate
+//	prior        lengths and amplitudes by marginal likelihood (evidence), without wild readings (screen)
+//	patch        the rows: data, and equations at the points from collocate, as many as need finds
 //	choose       the lengths and slack at which Gauss-Newton (newton) best passes leave-one-out (check)
 //	uncertainty  the standard errors, and what is out of reach
 //	expand       the short series that is published

@@ -57,7 +57,7 @@ func (v *View) fitFrame() *Frame {
 	for round := range rounds {
 		priors := make([]*prior, min(len(centres), 3+5*round))
 		each := func(probe func(w *worker, i int) *prior) {
-			v.cores.Each(len(priors), func(i int) {
+			v.cores.Each(len(priors), func(_, i int) {
 				w := v.workers.Get().(*worker)
 				defer v.workers.Put(w)
 				priors[i] = probe(w, i)

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/taylor"
 )

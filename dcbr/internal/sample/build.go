@@ -5,8 +5,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/internal/parallel"
 )
 
 // extent returns the box around every step-th row of a range.
@@ -40,7 +40,7 @@ func (s *segment) build(node, from, to int, whole *tile.Box, workers int) {
 	s.partition(from, to, middle, axis)
 	if workers > 1 && to-from >= worthSharing {
 		ends := [...]int{from, middle, to}
-		parallel.Limit(2).Each(2, func(k int) { s.build(2*node+1+k, ends[k], ends[k+1], whole, (workers+k)/2) })
+		parallel.Limit(2).Each(2, func(_, k int) { s.build(2*node+1+k, ends[k], ends[k+1], whole, (workers+k)/2) })
 	} else {
 		s.build(2*node+1, from, middle, whole, 1)
 		s.build(2*node+2, middle, to, whole, 1)

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/internal/parallel"
 )
 
 // leafRows is the most rows in a leaf of a segment's tree.

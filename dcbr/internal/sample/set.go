@@ -5,8 +5,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/internal/parallel"
 )
 
 // A Reading is one sample. Those that a Set yields share its storage, and must

@@ -143,15 +143,15 @@ func (d *dictionary) liftGradient(gradient []float64) {
 }
 
 // liftGram does the same for the upper triangle of a Gram matrix.
-func (d *dictionary) liftGram(gram kernel.Matrix) {
+func (d *dictionary) liftGram(shared kernel.Shared, gram kernel.Matrix) {
 	n, m := d.wide.Rows, d.wide.Cols
 	for i := range n {
 		for j, v := range gram.Row(i)[i:n] {
 			gram.Row(i + j)[i] = v
 		}
 	}
-	kernel.MulAdd(gram.View(0, n, n, m), 0, 1, gram.View(0, 0, n, n), d.wide)
-	kernel.TMulAdd(gram.View(n, n, m, m), 0, 1, d.wide, gram.View(0, n, n, m))
+	shared.MulAdd(gram.View(0, n, n, m), 0, 1, gram.View(0, 0, n, n), d.wide)
+	shared.TMulAdd(gram.View(n, n, m, m), 0, 1, d.wide, gram.View(0, n, n, m))
 }
 
 // state returns the state that some controls make, in scales of the fields.

@@ -24,7 +24,7 @@ type row struct {
 // A fit is the state of the method.
 type fit struct {
 	Problem
-	tangent
+	*flow
 	*dictionary
 
 	all    []row // in order of time
@@ -39,7 +39,9 @@ type fit struct {
 	trust       float64   // scales the squared weights of all rows; at most 1
 
 	bundles        []bundle
-	jacobian, gram kernel.Matrix // weighted; the first by the controls, the second by the weights
+	operators      [len(stageTimes)]operator // of the step under way
+	tangents       []tangent                 // one a worker
+	jacobian, gram kernel.Matrix             // weighted; the first by the controls, the second by the weights
 	ridge          solver.Ridge
 }
 
@@ -99,6 +101,7 @@ func newFit(problem Problem) (*fit, error) {
 		return nil, err
 	}
 	f := &fit{Problem: problem, flow: flow, dictionary: newDictionary(&flow.grid, len(problem.Params))}
+	f.ridge.Workers = int(f.Cores)
 	for _, d := range f.Data {
 		f.all = append(f.all, row{Datum: d, probe: f.probeAt(d.At)})
 	}

@@ -11,19 +11,24 @@ import (
 )
 
 // carry runs from the solution with bundles in tow. At the start and after each
-// step it visits each bundle, with the first stage of its next step set.
-func (f *fit) carry(ctx context.Context, bundles []bundle, steps int, visit func(step, bundle int)) (*trajectory, error) {
+// step it visits the bundles, several at once, each with the first stage of its next
+// step set in a tangent.
+func (f *fit) carry(ctx context.Context, bundles []bundle, steps int, visit func(t *tangent, step, bundle int)) (*trajectory, error) {
+	for len(f.tangents) < len(bundles) {
+		f.tangents = append(f.tangents, tangent{flow: f.flow, operators: &f.operators})
+	}
 	return f.runFrom(ctx, f.solution, steps, func(step int, stages []slopes) {
 		for k, s := range stages {
 			f.linearise(&f.operators[k], s, f.paramScales)
 		}
-		for k := range bundles {
-			f.widen(&bundles[k])
-			f.stage(1, &bundles[k])
-			if visit(step, k); step < steps {
-				f.finishStep(&bundles[k])
+		f.Cores.Each(len(bundles), func(worker, k int) {
+			t := &f.tangents[worker]
+			t.widen(&bundles[k])
+			t.stage(1, &bundles[k])
+			if visit(t, step, k); step < steps {
+				t.finishStep(&bundles[k])
 			}
-		}
+		})
 	})
 }
 
@@ -53,14 +58,14 @@ func (f *fit) differentiate(ctx context.Context) error {
 	f.jacobian.Resize(len(f.all), f.controls())
 	f.jacobian.Rows = len(f.rows)
 	f.jacobian.Zero()
-	t, err := f.carry(ctx, f.bundles, f.window, func(step, k int) {
+	path, err := f.carry(ctx, f.bundles, f.window, func(t *tangent, step, k int) {
 		for i := f.rowsBefore(step - 1); i < len(f.rows) && f.rows[i].step <= step; i++ {
 			r := &f.rows[i]
-			f.observe(f.jacobian.Row(i)[columns[k]:], &f.bundles[k], &r.probe, step-r.step, r.Field)
+			t.observe(f.jacobian.Row(i)[columns[k]:], &f.bundles[k], &r.probe, step-r.step, r.Field)
 		}
 	})
 	if err == nil {
-		f.misfits = f.misfitsOf(t)
+		f.misfits = f.misfitsOf(path)
 	}
 	return err
 }
@@ -81,6 +86,6 @@ func (f *fit) weigh() {
 
 // addGram adds a multiple of the square of some rows of the Jacobian.
 func (f *fit) addGram(factor float64, rows kernel.Matrix) {
-	kernel.RankUpdate(f.gram.View(0, 0, f.controls(), f.controls()), factor, rows)
-	f.liftGram(f.gram)
+	kernel.Shared(f.Cores).RankUpdate(f.gram.View(0, 0, f.controls(), f.controls()), factor, rows)
+	f.liftGram(kernel.Shared(f.Cores), f.gram)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/internal/parallel"
 	"github.com/dcbr-go/dcbr/pde"
 )
 
@@ -28,6 +29,7 @@ type Problem struct {
 	Params []float64 // first guesses of the unknown coefficients
 
 	MaxBytes int64
+	Cores    parallel.Limit
 	// Progress is told of each linearisation. An error from it ends the fit.
 	Progress func() error
 }

@@ -96,7 +96,7 @@ func (f *fit) conclude(ctx context.Context) (*Result, error) {
 		r.ParamStds = append(r.ParamStds, scale*size(samples[0].params.Row(i)))
 	}
 	var err error
-	r.path, err = f.carry(ctx, samples, f.end, func(int, int) {
+	r.path, err = f.carry(ctx, samples, f.end, func(*tangent, int, int) {
 		std := make([]float64, f.size())
 		for i := range std {
 			std[i] = f.scales[i/f.nodes()].Scale * math.Hypot(size(samples[0].Row(i)), gridError)
@@ -163,7 +163,7 @@ func (f *fit) holdOut(ctx context.Context) (checks []Check, err error) {
 			miss, scale := misfits[i]+kernel.Dot(step, rows.Row(k))/r.weight, f.scales[r.Field].Scale
 			checks = append(checks, Check{r.Datum, scale * miss, scale * math.Hypot(floats.Norm(changes, 2)/math.Sqrt(draws), gridError)})
 		}
-		kernel.RankUpdate(f.gram.View(0, 0, rows.Cols, rows.Cols), 1, rows)
+		kernel.Shared(f.Cores).RankUpdate(f.gram.View(0, 0, rows.Cols, rows.Cols), 1, rows)
 	}
 	return checks, nil
 }

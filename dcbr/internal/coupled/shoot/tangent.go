@@ -147,7 +147,7 @@ func (g *grid) drive(dst kernel.Matrix, factor float64, op *operator, src kernel
 // A tangent carries bundles along a trajectory, by the very steps that made it.
 type tangent struct {
 	*flow
-	operators [len(stageTimes)]operator
+	operators *[len(stageTimes)]operator
 	stages    [len(stageTimes) - 1]kernel.Matrix
 	sums      []float64
 }

@@ -6,21 +6,21 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/parallel"
+	"github.com/dcbr-go/dcbr/internal/parallel"
 )
 
 func TestEachCallsEveryIndexOnceWithinTheLimit(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
 	for _, limit := range []parallel.Limit{1, 3} {
 		calls := make([]int, 200)
-		var busy atomic.Int64
-		limit.Each(len(calls), func(i int) {
-			if now := busy.Add(1); now > int64(limit) {
-				t.Errorf("%d goroutines are busy, with a limit of %d", now, limit)
+		busy := make([]atomic.Bool, limit)
+		limit.Each(len(calls), func(worker, i int) {
+			if busy[worker].Swap(true) {
+				t.Errorf("worker %d has two calls at once", worker)
 			}
 			runtime.Gosched()
 			calls[i]++
-			busy.Add(-1)
+			busy[worker].Store(false)
 		})
 		if slices.Min(calls) != 1 || slices.Max(calls) != 1 {
 			t.Errorf("the calls for each index are %v", calls)
@@ -34,5 +34,5 @@ func TestAPanicReachesTheCaller(t *testing.T) {
 			t.Errorf("recovered %v", got)
 		}
 	}()
-	parallel.Limit(0).Each(100, func(int) { panic("broken") })
+	parallel.Limit(0).Each(100, func(_, _ int) { panic("broken") })
 }
