@@ -24,11 +24,10 @@ type batch struct {
 // may use as scratch, and gathers the failures.
 func (m *Model) each(ctx context.Context, v *version, b batch, work func(scratch *Prediction, i int, x []float64) error) error {
 	const longestRun = 256
-	task, count := b.task, b.count
-	workers := parallel.Limit(m.options.Workers).Workers(count)
-	run := min(count/(64*workers)+1, longestRun)
-	queue := newStripes((count+run-1)/run, workers)
-	failed := &BatchError{Errors: map[int]error{}, Total: count}
+	workers := parallel.Limit(m.options.Workers).Workers(b.count)
+	run := min(b.count/(64*workers)+1, longestRun)
+	queue := newStripes((b.count+run-1)/run, workers)
+	failed := &BatchError{Errors: map[int]error{}, Total: b.count}
 	var failing sync.Mutex
 	var done atomic.Int64
 
@@ -40,7 +39,7 @@ func (m *Model) each(ctx context.Context, v *version, b batch, work func(scratch
 			}
 			scratch, room := Prediction{Values: padded(len(m.columns)), Std: padded(len(m.columns))}, padded(len(m.axes))
 			for k := queue.take(worker); k >= 0 && stop.Err() == nil; k = queue.take(worker) {
-				end := min((k+1)*run, count)
+				end := min((k+1)*run, b.count)
 				for i := k * run; i < end; i++ {
 					if err := work(&scratch, i, b.query(i, room)); err != nil {
 						failing.Lock()
@@ -49,8 +48,8 @@ func (m *Model) each(ctx context.Context, v *version, b batch, work func(scratch
 					}
 				}
 				// One worker reports, so that the counts only rise.
-				if now := int(done.Add(int64(end - k*run))); worker == 0 && now < count {
-					if err := m.report(Progress{task, now, count}); err != nil {
+				if now := int(done.Add(int64(end - k*run))); worker == 0 && now < b.count {
+					if err := m.report(Progress{b.task, now, b.count}); err != nil {
 						return err
 					}
 				}
@@ -61,7 +60,7 @@ func (m *Model) each(ctx context.Context, v *version, b batch, work func(scratch
 	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 		return err
 	}
-	if err := m.report(Progress{task, count, count}); err != nil || len(failed.Errors) == 0 {
+	if err := m.report(Progress{b.task, b.count, b.count}); err != nil || len(failed.Errors) == 0 {
 		return err
 	}
 	return failed

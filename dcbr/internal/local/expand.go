@@ -45,10 +45,10 @@ func (p *patch) expand(t *tile.Tile, tolerance []float64) []float64 {
 			degree++
 		}
 	}
-	short := taylor.NewBasis(p.axes, degree)
+	var short *taylor.Basis
 	for f := range fields {
 		left[f] = tails[f][min(degree+1, basis.Degree)]
-		series[f], _ = basis.Truncate(series[f], degree)
+		series[f], short = basis.Truncate(series[f], degree)
 		trend, centre := &p.prior.columns[f].trend, t.Box.Centre()
 		series[f][0] += trend.derivative(&centre, taylor.Index{})
 		for a := range p.axes {
