@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dcbr-go/dcbr/benchmarks/internal/casefile"
 	"github.com/dcbr-go/dcbr/benchmarks/internal/manufactured"
 	"github.com/dcbr-go/dcbr/dcbr"
@@ -36,7 +38,7 @@ func fireCases(side int) (snapshot, scattered *casefile.Case) {
 	points := fire.RandomSamples(40, 3)
 	rand.New(rand.NewPCG(1, 0)).Shuffle(len(points), func(i, j int) { points[i], points[j] = points[j], points[i] })
 	snapshot = new(base)
-	addSnapshot(snapshot, fire, pictured, side)
+	askSnapshots(snapshot, fire, side, pictured)
 	return snapshot, asking(base, points)
 }
 
@@ -48,13 +50,22 @@ func waves(axes, fields, samples int) input {
 		p := manufactured.New(axes, fields)
 		spec := casefile.Spec{Axes: p.Axes, Time: p.Time, Fields: p.Fields, Equations: p.Equations()}
 		base := casefile.Case{Name: name, Spec: spec, Samples: p.Samples(p.Points(samples, 1))}
-		slice := make([][]float64, side*side)
-		for i := range slice {
-			slice[i] = slices.Repeat([]float64{0.5}, axes)
-			copy(slice[i], []float64{(float64(i) + 0.5) / float64(len(slice)), (float64(i%side) + 0.5) / float64(side)})
+		grid := slices.Repeat([][]float64{{0.5}}, axes)
+		if copy(grid, [][]float64{midpoints(side), midpoints(side)}); axes == 1 {
+			grid[0] = midpoints(side * side)
 		}
-		return asking(base, p.Samples(slice)), asking(base, p.Samples(p.Points(2040, 2)))
+		snapshot = new(base)
+		snapshot.AskGrid(grid...)
+		for _, s := range p.Samples(slices.Collect(slices.Chunk(snapshot.Queries, axes))) {
+			snapshot.Truth = append(snapshot.Truth, s.Values...)
+		}
+		return snapshot, asking(base, p.Samples(p.Points(2040, 2)))
 	}}
+}
+
+// midpoints returns those of n equal parts of [0, 1].
+func midpoints(n int) []float64 {
+	return floats.Span(make([]float64, n), 0.5/float64(n), 1-0.5/float64(n))
 }
 
 // asking returns a case with the given queries and their answers.

@@ -89,7 +89,11 @@ func library(c *casefile.Case, m dcbr.Method, refined bool) (answer, error) {
 		return a, err
 	}
 	a.setup = time.Since(start)
-	err = model.Fill(context.Background(), c.Queries, a.values, a.std)
+	if c.Grid != nil {
+		err = model.FillGrid(context.Background(), c.Grid, a.values, a.std)
+	} else {
+		err = model.Fill(context.Background(), c.Queries, a.values, a.std)
+	}
 	a.querying = time.Since(start) - a.setup
 	if failed, ok := errors.AsType[*dcbr.BatchError](err); ok {
 		log.Printf("%v on %s: %v", m, c.Name, failed)

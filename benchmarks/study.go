@@ -122,9 +122,9 @@ func (s *study) predict(m method, name string, samples []dcbr.Sample, after int)
 	for k := after + 1; k <= wildfire.Last; k++ {
 		if k%s.every == 0 {
 			snapshots = append(snapshots, k)
-			addSnapshot(c, s.fire, k, r.side)
 		}
 	}
+	askSnapshots(c, s.fire, r.side, snapshots...)
 	a, size := m.attempt(c), r.side*r.side
 	r.setup, r.querying, r.queries = a.setup, a.querying, c.Len()
 	for i, k := range snapshots {
@@ -141,13 +141,11 @@ func (s *study) predict(m method, name string, samples []dcbr.Sample, after int)
 	return r
 }
 
-// addSnapshot appends the grid of a snapshot to the queries of a case.
-func addSnapshot(c *casefile.Case, fire *wildfire.Fire, snapshot, side int) {
-	ticks := wildfire.Ticks(side)
-	for _, y := range ticks {
-		for _, x := range ticks {
-			c.Queries = append(c.Queries, x, y, wildfire.Time(snapshot))
-		}
+// askSnapshots makes the grids of some snapshots the queries of a case.
+func askSnapshots(c *casefile.Case, fire *wildfire.Fire, side int, snapshots ...int) {
+	var times []float64
+	for _, k := range snapshots {
+		times, c.Truth = append(times, wildfire.Time(k)), append(c.Truth, fire.Snapshot(k, side)...)
 	}
-	c.Truth = append(c.Truth, fire.Snapshot(snapshot, side)...)
+	c.AskGrid(wildfire.Ticks(side), wildfire.Ticks(side), times)
 }

@@ -2,7 +2,6 @@ package dcbr
 
 import (
 	"context"
-	"math"
 )
 
 // PredictAll answers many queries on every core, from one version of the model. If
@@ -16,10 +15,12 @@ func (m *Model) PredictAll(ctx context.Context, queries [][]float64) ([]Predicti
 	n := len(m.columns)
 	predictions, numbers := make([]Prediction, len(queries)), make([]float64, 2*n*len(queries))
 	all := batch{"PredictAll", len(queries), func(i int, _ []float64) []float64 { return queries[i] }}
-	return predictions, m.each(ctx, v, all, func(_ *Prediction, i int, x []float64) error {
-		p, own := &predictions[i], numbers[2*n*i:]
-		p.Values, p.Std = own[:n:n], own[n:2*n:2*n]
-		return m.predict(ctx, v, p, x)
+	return predictions, m.each(ctx, v, all, func(w *worker, from, to int) {
+		for i := from; i < to; i++ {
+			p, own := &predictions[i], numbers[2*n*i:]
+			p.Values, p.Std = own[:n:n], own[n:2*n:2*n]
+			w.note(i, m.predict(ctx, v, p, queries[i]))
+		}
 	})
 }
 
@@ -35,46 +36,37 @@ func (m *Model) Fill(ctx context.Context, points, values, std []float64) error {
 	if len(points)%axes != 0 {
 		return invalid("points has %d entries, must have a multiple of the %d axes", len(points), axes)
 	}
-	return m.fill(ctx, v, values, std, batch{"Fill", len(points) / axes, func(i int, _ []float64) []float64 {
+	f := filling{m, v, values, std, batch{"Fill", len(points) / axes, func(i int, _ []float64) []float64 {
 		return points[i*axes : (i+1)*axes]
-	}})
+	}}}
+	return f.run(ctx, f.pointwise)
 }
 
-// FillGrid is Fill for every combination of the given coordinates, which are one
-// slice an axis. The first axis varies fastest: a snapshot of axes x, y and t comes
-// out in rows of x, as an image does.
-func (m *Model) FillGrid(ctx context.Context, grid [][]float64, values, std []float64) error {
-	v, err := m.snapshot()
-	if err != nil {
-		return err
-	}
-	if len(grid) != len(m.axes) {
-		return invalid("the grid has %d slices of coordinates, must have one for each axis of %v", len(grid), m.axes)
-	}
-	count := 1.0
-	for _, ticks := range grid {
-		count *= float64(len(ticks))
-	}
-	return m.fill(ctx, v, values, std, batch{"FillGrid", int(min(count, math.MaxInt/256)), func(i int, x []float64) []float64 {
-		for a, ticks := range grid {
-			x[a], i = ticks[i%len(ticks)], i/len(ticks)
-		}
-		return x
-	}})
+// A filling is a batch whose answers go to flat slices.
+type filling struct {
+	*Model
+	version     *version
+	values, std []float64
+	batch
 }
 
-func (m *Model) fill(ctx context.Context, v *version, values, std []float64, b batch) error {
-	n := len(m.columns)
-	if len(values) != b.count*n || std != nil && len(std) != len(values) {
-		return invalid("values has %d entries and std %d, must have %d for each of %d points (std may be nil)", len(values), len(std), n, b.count)
+func (f *filling) run(ctx context.Context, work func(ctx context.Context, w *worker, from, to int)) error {
+	n := len(f.columns)
+	if len(f.values) != f.count*n || f.std != nil && len(f.std) != len(f.values) {
+		return invalid("values has %d entries and std %d, must have %d for each of %d points (std may be nil)", len(f.values), len(f.std), n, f.count)
 	}
-	return m.each(ctx, v, b, func(p *Prediction, i int, x []float64) error {
-		err := m.predict(ctx, v, p, x)
+	return f.each(ctx, f.version, f.batch, func(w *worker, from, to int) { work(ctx, w, from, to) })
+}
+
+// pointwise answers a run of queries, each on its own.
+func (f *filling) pointwise(ctx context.Context, w *worker, from, to int) {
+	p, n := &w.scratch, len(f.columns)
+	for i := from; i < to; i++ {
+		w.note(i, f.predict(ctx, f.version, p, f.query(i, w.room)))
 		for c, value := range p.Values { // faster than copy, on so few
-			if values[i*n+c] = value; std != nil {
-				std[i*n+c] = p.Std[c]
+			if f.values[i*n+c] = value; f.std != nil {
+				f.std[i*n+c] = p.Std[c]
 			}
 		}
-		return err
-	})
+	}
 }

@@ -3,6 +3,7 @@ package dcbr
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -12,6 +13,9 @@ import (
 	"github.com/dcbr-go/dcbr/internal/parallel"
 )
 
+// longestRun is the most queries that a worker takes at a time.
+const longestRun = 256
+
 // A batch is the queries of one call.
 type batch struct {
 	task  string
@@ -20,35 +24,42 @@ type batch struct {
 	query func(i int, room []float64) []float64
 }
 
-// each calls work for every query, with a Prediction that its goroutine
-// may use as scratch, and gathers the failures.
-func (m *Model) each(ctx context.Context, v *version, b batch, work func(scratch *Prediction, i int, x []float64) error) error {
-	const longestRun = 256
+// A worker is what one goroutine of a batch owns.
+type worker struct {
+	scratch  Prediction
+	room     []float64 // for a query
+	failures map[int]error
+	*rower   // made by the first run of a grid
+}
+
+// note records the outcome of a query.
+func (w *worker) note(i int, err error) {
+	if err != nil {
+		w.failures[i] = err
+	}
+}
+
+// each calls work for runs of queries that together are the batch, and gathers the failures.
+func (m *Model) each(ctx context.Context, v *version, b batch, work func(w *worker, from, to int)) error {
 	workers := parallel.Limit(m.options.Workers).Workers(b.count)
 	run := min(b.count/(64*workers)+1, longestRun)
 	queue := newStripes((b.count+run-1)/run, workers)
-	failed := &BatchError{Errors: map[int]error{}, Total: b.count}
-	var failing sync.Mutex
+	failures := make([]map[int]error, workers)
 	var done atomic.Int64
 
 	group, stop := errgroup.WithContext(ctx)
-	for worker := range workers {
+	for id := range workers {
 		group.Go(func() error {
 			if workers > 1 && m.pairwise == nil {
-				m.scout(stop, v, b, worker)
+				m.scout(stop, v, b, id)
 			}
-			scratch, room := Prediction{Values: padded(len(m.columns)), Std: padded(len(m.columns))}, padded(len(m.axes))
-			for k := queue.take(worker); k >= 0 && stop.Err() == nil; k = queue.take(worker) {
+			w := &worker{scratch: Prediction{Values: padded(len(m.columns)), Std: padded(len(m.columns))}, room: padded(len(m.axes)), failures: map[int]error{}}
+			failures[id] = w.failures
+			for k := queue.take(id); k >= 0 && stop.Err() == nil; k = queue.take(id) {
 				end := min((k+1)*run, b.count)
-				for i := k * run; i < end; i++ {
-					if err := work(&scratch, i, b.query(i, room)); err != nil {
-						failing.Lock()
-						failed.Errors[i] = err
-						failing.Unlock()
-					}
-				}
+				work(w, k*run, end)
 				// One worker reports, so that the counts only rise.
-				if now := int(done.Add(int64(end - k*run))); worker == 0 && now < b.count {
+				if now := int(done.Add(int64(end - k*run))); id == 0 && now < b.count {
 					if err := m.report(Progress{b.task, now, b.count}); err != nil {
 						return err
 					}
@@ -59,6 +70,10 @@ func (m *Model) each(ctx context.Context, v *version, b batch, work func(scratch
 	}
 	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 		return err
+	}
+	failed := &BatchError{Errors: failures[0], Total: b.count}
+	for _, more := range failures[1:] {
+		maps.Copy(failed.Errors, more)
 	}
 	if err := m.report(Progress{b.task, b.count, b.count}); err != nil || len(failed.Errors) == 0 {
 		return err

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/local"
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/taylor"
 )
@@ -53,42 +54,52 @@ func (m *Model) predict(ctx context.Context, v *version, p *Prediction, query []
 	}
 	p.schema, p.pairwise, p.bare = nil, nil, 0
 	p.blend.Reset(query)
-	if err = m.checkPoint(query); err == nil {
-		v, err = m.refinedIfDue(ctx, v)
-	}
-	if err == nil {
+	if v, err = m.locate(ctx, v, query, &p.blend); err == nil {
 		err = m.evaluate(ctx, v, p)
 	}
 	if err != nil {
-		for c := range p.Values {
-			p.Values[c], p.Std[c] = math.NaN(), math.NaN()
-		}
-		return m.explain(err)
+		return m.refuse(p, err)
 	}
 	p.schema = m.schema
 	return m.finish(v, p)
 }
 
+// refuse blanks a prediction that failed, and returns the error for the caller.
+func (m *Model) refuse(p *Prediction, err error) error {
+	for c := range p.Values {
+		p.Values[c], p.Std[c] = math.NaN(), math.NaN()
+	}
+	return m.explain(err)
+}
+
+// locate checks a query and gathers its tiles, if the method has any, into a blend that
+// was reset to it. It returns the version that answers.
+func (m *Model) locate(ctx context.Context, v *version, x []float64, b *tile.Blend) (_ *version, err error) {
+	if err = m.checkPoint(x); err == nil {
+		v, err = m.refinedIfDue(ctx, v)
+	}
+	switch {
+	case err != nil:
+	case m.forgotten(v, x):
+		err = fmt.Errorf("%w: %v is before %s = %v, and forgotten", ErrOutOfReach, slices.Clone(x), m.axes[m.time], v.cut)
+	case v.empty():
+		err = ErrEmpty
+	case m.pairwise == nil:
+		err = v.gather(ctx, b)
+	}
+	return v, err
+}
+
 // evaluate sets the fields' values and every column's standard error.
 func (m *Model) evaluate(ctx context.Context, v *version, p *Prediction) error {
-	x := p.blend.At[:len(m.axes)]
-	if m.forgotten(v, x) {
-		return fmt.Errorf("%w: %v is before %s = %v, and forgotten", ErrOutOfReach, slices.Clone(x), m.axes[m.time], v.cut)
-	}
-	if v.empty() {
-		return ErrEmpty
-	}
 	if m.pairwise != nil {
 		return m.evaluatePairwise(ctx, v, p)
-	}
-	if err := v.gather(ctx, &p.blend); err != nil {
-		return err
 	}
 	if len(p.blend.Parts()) == 0 {
 		if given, err := m.imposeAlone(p); given || err != nil {
 			return err
 		}
-		return fmt.Errorf("%w: %v is too far from the samples", ErrOutOfReach, slices.Clone(x))
+		return fmt.Errorf("%w: %v is too far from the samples", ErrOutOfReach, slices.Clone(p.blend.At[:len(m.axes)]))
 	}
 	p.blend.Evaluate(p.Values[:len(m.fields)], p.Std)
 	return m.impose(p)

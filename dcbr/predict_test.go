@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/dcbr-go/dcbr/dcbr"
 	"github.com/dcbr-go/dcbr/pde"
 )
@@ -162,9 +160,9 @@ func TestAForecastMarchesWithAGrowingStd(t *testing.T) {
 func TestBatchesAgreeWithPredict(t *testing.T) {
 	var reports []dcbr.Progress
 	model := modelWith(t, heatSystem, dcbr.Options{Progress: func(p dcbr.Progress) { reports = append(reports, p) }}, measure(lattice(8, 8), decay))
-	queries, ticks := lattice(21, 21), floats.Span(make([]float64, 21), 0, 1)
+	queries, side := lattice(21, 21), ticks(21, 0, 1)
 	flat, grid, std := make([]float64, len(queries)), make([]float64, len(queries)), make([]float64, len(queries))
-	if err := errors.Join(model.Fill(t.Context(), slices.Concat(queries...), flat, nil), model.FillGrid(t.Context(), [][]float64{ticks, ticks}, grid, std)); err != nil {
+	if err := errors.Join(model.Fill(t.Context(), slices.Concat(queries...), flat, nil), model.FillGrid(t.Context(), [][]float64{side, side}, grid, std)); err != nil {
 		t.Fatal(err)
 	}
 	if last := reports[len(reports)-1]; last != (dcbr.Progress{Task: "FillGrid", Done: 441, Total: 441}) {
@@ -203,8 +201,8 @@ func TestACachedQueryAllocatesNothing(t *testing.T) {
 	if n := testing.AllocsPerRun(20, func() { _ = model.PredictInto(&p, query) }); n != 0 {
 		t.Errorf("PredictInto allocates %v times", n)
 	}
-	ticks, values := floats.Span(make([]float64, 100), 0, 1), make([]float64, 100*100)
-	expectBelow(t, "the allocations of a grid", testing.AllocsPerRun(2, func() { _ = model.FillGrid(t.Context(), [][]float64{ticks, ticks}, values, nil) }), 100)
+	side, values := ticks(100, 0, 1), make([]float64, 100*100)
+	expectBelow(t, "the allocations of a grid", testing.AllocsPerRun(2, func() { _ = model.FillGrid(t.Context(), [][]float64{side, side}, values, nil) }), 100)
 }
 
 func TestTheCacheKeepsToItsBudget(t *testing.T) {

@@ -180,6 +180,7 @@ func (v *version) gather(ctx context.Context, b *tile.Blend) error {
 		return v.local.Gather(ctx, b)
 	}
 	local := r.mask.Share(&b.At)
+	r.mask.Shorten(b.Span, &b.At)
 	if local < 1 {
 		if err := r.solution.Gather(ctx, b); err != nil || local == 0 && len(b.Parts()) > 0 {
 			return fromCoupled(err)
@@ -192,7 +193,7 @@ func (v *version) gather(ctx context.Context, b *tile.Blend) error {
 	if err := v.local.Gather(ctx, b); err != nil {
 		return err
 	}
-	refined := tile.Blend{At: b.At}
+	refined := b.Blank()
 	err := r.solution.Gather(ctx, &refined)
 	b.Mix(&refined, 1-local)
 	return err

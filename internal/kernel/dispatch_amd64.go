@@ -118,3 +118,11 @@ func recur(table *Table, at *[4]float64, steps [][2]float64) {
 	}
 	recurAVX2(&table[0][0], &at[0], steps)
 }
+
+func series(out, at, c []float64, steps [][2]float64) {
+	if active == portable {
+		seriesPortable(out, at, c, steps)
+		return
+	}
+	seriesAVX2(out, at, &c[0], steps)
+}

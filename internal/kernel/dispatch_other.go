@@ -25,3 +25,5 @@ func run(code []int32, registers, scalars []float64, from, to int) {
 }
 
 func recur(table *Table, at *[4]float64, steps [][2]float64) { recurPortable(table, at, steps) }
+
+func series(out, at, c []float64, steps [][2]float64) { seriesPortable(out, at, c, steps) }

@@ -109,6 +109,25 @@ func TestStaircaseSums(t *testing.T) {
 	})
 }
 
+func TestChebyshevSeries(t *testing.T) {
+	onEveryInstructionSet(t, func(t *testing.T) {
+		rng, steps := rand.New(rand.NewPCG(5, 5)), append([][2]float64{{1, 0}}, slices.Repeat([][2]float64{{2, 1}}, longestLine-2)...)
+		for _, n := range sizes {
+			terms := 1 + rng.IntN(longestLine)
+			out, at, c, want := random(rng, 2, n), random(rng, 1, n).Data, random(rng, 1, terms).Data, mat.NewDense(2, n, nil)
+			want.SetRow(1, out.Row(1))
+			for i, angle := range at {
+				for k := range c {
+					want.Set(0, i, want.At(0, i)+c[k]*math.Cos(float64(k)*angle))
+				}
+				at[i] = math.Cos(angle)
+			}
+			Series(out.Row(0), at, c, steps[:terms-1])
+			expect(t, "Series", out, want)
+		}
+	})
+}
+
 func TestSharedOperationsAgreeWithThePlainOnes(t *testing.T) {
 	const n = 2*blockWidth + 13
 	rng := rand.New(rand.NewPCG(1, 5))

@@ -104,3 +104,11 @@ func recurPortable(table *Table, at *[4]float64, steps [][2]float64) {
 		RecurAt(table[i][:], z, steps)
 	}
 }
+
+func seriesPortable(out, at, c []float64, steps [][2]float64) {
+	var row line
+	for i := range out {
+		RecurAt(row[:], at[i], steps)
+		out[i] = dotPortable(c, row[:])
+	}
+}

@@ -23,3 +23,8 @@ func RecurAt(row []float64, z float64, steps [][2]float64) {
 		row[k+1] = now
 	}
 }
+
+// Series sets each entry of out to Σ cₖ·pₖ at its point, for the polynomials of [Recur].
+func Series(out, at, c []float64, steps [][2]float64) {
+	series(out, at[:len(out)], c[:len(steps)+1], steps)
+}

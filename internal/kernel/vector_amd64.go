@@ -8,6 +8,9 @@ package kernel
 func recurAVX2(table *float64, at *float64, steps [][2]float64)
 
 //go:noescape
+func seriesAVX2(out []float64, at []float64, c *float64, steps [][2]float64)
+
+//go:noescape
 func staircaseAVX2(out []float64, weight float64, c *float64, down *float64, across *float64, axes int, n int, flights *uint16, count int)
 
 //go:noescape

@@ -86,13 +86,112 @@ l2:
 DATA constant0<>+0(SB)/8, $0x3ff0000000000000
 GLOBL constant0<>(SB), RODATA|NOPTR, $8
 
+// func seriesAVX2(out []float64, at []float64, c *float64, steps [][2]float64)
+// Requires: AVX, FMA3
+TEXT ·seriesAVX2(SB), NOSPLIT, $0-80
+	MOVQ out_base+0(FP), AX
+	MOVQ at_base+24(FP), CX
+	MOVQ out_len+8(FP), DX
+	CMPQ DX, $0x00000008
+	JL   l4
+
+l3:
+	MOVQ         c+48(FP), BX
+	MOVQ         steps_base+56(FP), SI
+	VMOVUPD      (CX), Y0
+	VBROADCASTSD (BX), Y1
+	VBROADCASTSD constant0<>+0(SB), Y2
+	VXORPD       Y3, Y3, Y3
+	VMOVUPD      32(CX), Y4
+	VBROADCASTSD (BX), Y5
+	VBROADCASTSD constant0<>+0(SB), Y6
+	VXORPD       Y7, Y7, Y7
+	MOVQ         steps_len+64(FP), DI
+	CMPQ         DI, $0x00000001
+	JL           l6
+
+l5:
+	ADDQ         $0x08, BX
+	VBROADCASTSD (SI), Y8
+	VBROADCASTSD 8(SI), Y9
+	VBROADCASTSD (BX), Y10
+	VMULPD       Y0, Y8, Y11
+	VMULPD       Y3, Y9, Y12
+	VMOVAPD      Y2, Y3
+	VFMSUB213PD  Y12, Y11, Y2
+	VFMADD231PD  Y10, Y2, Y1
+	VMULPD       Y4, Y8, Y8
+	VMULPD       Y7, Y9, Y9
+	VMOVAPD      Y6, Y7
+	VFMSUB213PD  Y9, Y8, Y6
+	VFMADD231PD  Y10, Y6, Y5
+	ADDQ         $0x10, SI
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          l5
+
+l6:
+	VMOVUPD Y1, (AX)
+	VMOVUPD Y5, 32(AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000008, DX
+	CMPQ    DX, $0x00000008
+	JGE     l3
+
+l4:
+	CMPQ DX, $0x00000001
+	JL   l8
+
+l7:
+	MOVQ         DX, SI
+	LEAQ         edge<>+256(SB), BX
+	NEGQ         SI
+	VMOVUPD      (BX)(SI*8), Y0
+	MOVQ         c+48(FP), BX
+	MOVQ         steps_base+56(FP), SI
+	VMASKMOVPD   (CX), Y0, Y1
+	VBROADCASTSD (BX), Y2
+	VBROADCASTSD constant0<>+0(SB), Y3
+	VXORPD       Y4, Y4, Y4
+	MOVQ         steps_len+64(FP), DI
+	CMPQ         DI, $0x00000001
+	JL           l10
+
+l9:
+	ADDQ         $0x08, BX
+	VBROADCASTSD (SI), Y5
+	VBROADCASTSD 8(SI), Y6
+	VBROADCASTSD (BX), Y7
+	VMULPD       Y1, Y5, Y5
+	VMULPD       Y4, Y6, Y6
+	VMOVAPD      Y3, Y4
+	VFMSUB213PD  Y6, Y5, Y3
+	VFMADD231PD  Y7, Y3, Y2
+	ADDQ         $0x10, SI
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          l9
+
+l10:
+	VMASKMOVPD Y2, Y0, (AX)
+	ADDQ       $0x00000020, AX
+	ADDQ       $0x00000020, CX
+	SUBQ       $0x00000004, DX
+	CMPQ       DX, $0x00000001
+	JGE        l7
+
+l8:
+	VZEROUPPER
+	RET
+
 // func staircaseAVX2(out []float64, weight float64, c *float64, down *float64, across *float64, axes int, n int, flights *uint16, count int)
 // Requires: AVX, AVX2, FMA3, SSE2
 TEXT ·staircaseAVX2(SB), $4928-88
 	MOVQ    down+40(FP), AX
 	MOVQ    axes+56(FP), CX
 	CMPQ    CX, $0x04
-	JL      l3
+	JL      l11
 	MOVQ    AX, CX
 	MOVQ    n+64(FP), BX
 	LEAQ    31(SP), AX
@@ -104,25 +203,25 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y1, (DX)
 	ADDQ    $0x00000008, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 176(CX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DX)
 	ADDQ    $0x00000010, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 184(CX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DX)
 	ADDQ    $0x00000018, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 192(CX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DX)
 	ADDQ    $0x00000020, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VMOVUPD 32(CX), Y1
 	VPERMPD $0x1b, 200(CX), Y2
 	VMULPD  Y0, Y2, Y2
@@ -132,7 +231,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y2, 32(DX)
 	ADDQ    $0x00000028, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 208(CX), Y2
 	VMULPD  Y0, Y2, Y2
 	VMOVUPD Y2, (DX)
@@ -141,7 +240,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y2, 32(DX)
 	ADDQ    $0x00000030, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 216(CX), Y2
 	VMULPD  Y0, Y2, Y2
 	VMOVUPD Y2, (DX)
@@ -150,7 +249,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y2, 32(DX)
 	ADDQ    $0x00000038, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 224(CX), Y2
 	VMULPD  Y0, Y2, Y2
 	VMOVUPD Y2, (DX)
@@ -159,7 +258,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y2, 32(DX)
 	ADDQ    $0x00000040, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VMOVUPD 64(CX), Y2
 	VPERMPD $0x1b, 232(CX), Y3
 	VMULPD  Y0, Y3, Y3
@@ -172,7 +271,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y3, 64(DX)
 	ADDQ    $0x00000048, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 240(CX), Y3
 	VMULPD  Y0, Y3, Y3
 	VMOVUPD Y3, (DX)
@@ -184,7 +283,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y3, 64(DX)
 	ADDQ    $0x00000050, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 248(CX), Y3
 	VMULPD  Y0, Y3, Y3
 	VMOVUPD Y3, (DX)
@@ -196,7 +295,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y3, 64(DX)
 	ADDQ    $0x00000058, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 256(CX), Y3
 	VMULPD  Y0, Y3, Y3
 	VMOVUPD Y3, (DX)
@@ -208,7 +307,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y3, 64(DX)
 	ADDQ    $0x00000060, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VMOVUPD 96(CX), Y3
 	VPERMPD $0x1b, 264(CX), Y4
 	VMULPD  Y0, Y4, Y4
@@ -224,7 +323,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y4, 96(DX)
 	ADDQ    $0x00000068, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 272(CX), Y4
 	VMULPD  Y0, Y4, Y4
 	VMOVUPD Y4, (DX)
@@ -239,7 +338,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y4, 96(DX)
 	ADDQ    $0x00000070, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 280(CX), Y4
 	VMULPD  Y0, Y4, Y4
 	VMOVUPD Y4, (DX)
@@ -254,7 +353,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y4, 96(DX)
 	ADDQ    $0x00000078, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 288(CX), Y4
 	VMULPD  Y0, Y4, Y4
 	VMOVUPD Y4, (DX)
@@ -269,7 +368,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y4, 96(DX)
 	ADDQ    $0x00000080, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VMOVUPD 128(CX), Y4
 	VPERMPD $0x1b, 296(CX), Y5
 	VMULPD  Y0, Y5, Y5
@@ -288,7 +387,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y5, 128(DX)
 	ADDQ    $0x00000088, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 304(CX), Y5
 	VMULPD  Y0, Y5, Y5
 	VMOVUPD Y5, (DX)
@@ -306,7 +405,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y5, 128(DX)
 	ADDQ    $0x00000090, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 312(CX), Y5
 	VMULPD  Y0, Y5, Y5
 	VMOVUPD Y5, (DX)
@@ -324,7 +423,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y5, 128(DX)
 	ADDQ    $0x00000098, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 320(CX), Y5
 	VMULPD  Y0, Y5, Y5
 	VMOVUPD Y5, (DX)
@@ -342,7 +441,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y5, 128(DX)
 	ADDQ    $0x000000a0, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VMOVUPD 160(CX), Y5
 	VPERMPD $0x1b, 328(CX), Y6
 	VMULPD  Y0, Y6, Y6
@@ -364,7 +463,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y6, 160(DX)
 	ADDQ    $0x000000a8, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 336(CX), Y6
 	VMULPD  Y0, Y6, Y6
 	VMOVUPD Y6, (DX)
@@ -385,7 +484,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y6, 160(DX)
 	ADDQ    $0x000000b0, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 344(CX), Y6
 	VMULPD  Y0, Y6, Y6
 	VMOVUPD Y6, (DX)
@@ -406,7 +505,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y6, 160(DX)
 	ADDQ    $0x000000b8, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 	VPERMPD $0x1b, 352(CX), Y6
 	VMULPD  Y0, Y6, Y6
 	VMOVUPD Y6, (DX)
@@ -427,17 +526,17 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y0, 160(DX)
 	ADDQ    $0x000000c0, DX
 	DECQ    BX
-	JZ      l4
+	JZ      l12
 
-l4:
+l12:
 	VXORPD  Y0, Y0, Y0
 	VMOVUPD Y0, (DX)
 
-l3:
+l11:
 	MOVQ    across+48(FP), CX
 	MOVQ    axes+56(FP), DX
 	CMPQ    DX, $0x03
-	JL      l5
+	JL      l13
 	MOVQ    CX, DX
 	MOVQ    n+64(FP), SI
 	LEAQ    2495(SP), CX
@@ -449,25 +548,25 @@ l3:
 	VMOVUPD Y1, (BX)
 	ADDQ    $0x00000008, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 176(DX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (BX)
 	ADDQ    $0x00000010, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 184(DX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (BX)
 	ADDQ    $0x00000018, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 192(DX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VMOVUPD 32(DX), Y1
 	VPERMPD $0x1b, 200(DX), Y2
 	VMULPD  Y0, Y2, Y2
@@ -477,7 +576,7 @@ l3:
 	VMOVUPD Y2, 32(BX)
 	ADDQ    $0x00000028, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 208(DX), Y2
 	VMULPD  Y0, Y2, Y2
 	VMOVUPD Y2, (BX)
@@ -486,7 +585,7 @@ l3:
 	VMOVUPD Y2, 32(BX)
 	ADDQ    $0x00000030, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 216(DX), Y2
 	VMULPD  Y0, Y2, Y2
 	VMOVUPD Y2, (BX)
@@ -495,7 +594,7 @@ l3:
 	VMOVUPD Y2, 32(BX)
 	ADDQ    $0x00000038, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 224(DX), Y2
 	VMULPD  Y0, Y2, Y2
 	VMOVUPD Y2, (BX)
@@ -504,7 +603,7 @@ l3:
 	VMOVUPD Y2, 32(BX)
 	ADDQ    $0x00000040, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VMOVUPD 64(DX), Y2
 	VPERMPD $0x1b, 232(DX), Y3
 	VMULPD  Y0, Y3, Y3
@@ -517,7 +616,7 @@ l3:
 	VMOVUPD Y3, 64(BX)
 	ADDQ    $0x00000048, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 240(DX), Y3
 	VMULPD  Y0, Y3, Y3
 	VMOVUPD Y3, (BX)
@@ -529,7 +628,7 @@ l3:
 	VMOVUPD Y3, 64(BX)
 	ADDQ    $0x00000050, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 248(DX), Y3
 	VMULPD  Y0, Y3, Y3
 	VMOVUPD Y3, (BX)
@@ -541,7 +640,7 @@ l3:
 	VMOVUPD Y3, 64(BX)
 	ADDQ    $0x00000058, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 256(DX), Y3
 	VMULPD  Y0, Y3, Y3
 	VMOVUPD Y3, (BX)
@@ -553,7 +652,7 @@ l3:
 	VMOVUPD Y3, 64(BX)
 	ADDQ    $0x00000060, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VMOVUPD 96(DX), Y3
 	VPERMPD $0x1b, 264(DX), Y4
 	VMULPD  Y0, Y4, Y4
@@ -569,7 +668,7 @@ l3:
 	VMOVUPD Y4, 96(BX)
 	ADDQ    $0x00000068, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 272(DX), Y4
 	VMULPD  Y0, Y4, Y4
 	VMOVUPD Y4, (BX)
@@ -584,7 +683,7 @@ l3:
 	VMOVUPD Y4, 96(BX)
 	ADDQ    $0x00000070, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 280(DX), Y4
 	VMULPD  Y0, Y4, Y4
 	VMOVUPD Y4, (BX)
@@ -599,7 +698,7 @@ l3:
 	VMOVUPD Y4, 96(BX)
 	ADDQ    $0x00000078, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 288(DX), Y4
 	VMULPD  Y0, Y4, Y4
 	VMOVUPD Y4, (BX)
@@ -614,7 +713,7 @@ l3:
 	VMOVUPD Y4, 96(BX)
 	ADDQ    $0x00000080, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VMOVUPD 128(DX), Y4
 	VPERMPD $0x1b, 296(DX), Y5
 	VMULPD  Y0, Y5, Y5
@@ -633,7 +732,7 @@ l3:
 	VMOVUPD Y5, 128(BX)
 	ADDQ    $0x00000088, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 304(DX), Y5
 	VMULPD  Y0, Y5, Y5
 	VMOVUPD Y5, (BX)
@@ -651,7 +750,7 @@ l3:
 	VMOVUPD Y5, 128(BX)
 	ADDQ    $0x00000090, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 312(DX), Y5
 	VMULPD  Y0, Y5, Y5
 	VMOVUPD Y5, (BX)
@@ -669,7 +768,7 @@ l3:
 	VMOVUPD Y5, 128(BX)
 	ADDQ    $0x00000098, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 320(DX), Y5
 	VMULPD  Y0, Y5, Y5
 	VMOVUPD Y5, (BX)
@@ -687,7 +786,7 @@ l3:
 	VMOVUPD Y5, 128(BX)
 	ADDQ    $0x000000a0, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VMOVUPD 160(DX), Y5
 	VPERMPD $0x1b, 328(DX), Y6
 	VMULPD  Y0, Y6, Y6
@@ -709,7 +808,7 @@ l3:
 	VMOVUPD Y6, 160(BX)
 	ADDQ    $0x000000a8, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 336(DX), Y6
 	VMULPD  Y0, Y6, Y6
 	VMOVUPD Y6, (BX)
@@ -730,7 +829,7 @@ l3:
 	VMOVUPD Y6, 160(BX)
 	ADDQ    $0x000000b0, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 344(DX), Y6
 	VMULPD  Y0, Y6, Y6
 	VMOVUPD Y6, (BX)
@@ -751,7 +850,7 @@ l3:
 	VMOVUPD Y6, 160(BX)
 	ADDQ    $0x000000b8, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 	VPERMPD $0x1b, 352(DX), Y6
 	VMULPD  Y0, Y6, Y6
 	VMOVUPD Y6, (BX)
@@ -772,29 +871,29 @@ l3:
 	VMOVUPD Y0, 160(BX)
 	ADDQ    $0x000000c0, BX
 	DECQ    SI
-	JZ      l6
+	JZ      l14
 
-l6:
+l14:
 	VXORPD  Y0, Y0, Y0
 	VMOVUPD Y0, (BX)
 
-l5:
+l13:
 	MOVQ  c+32(FP), DX
 	MOVQ  out_base+0(FP), BX
 	MOVSD weight+24(FP), X0
 	MOVQ  out_len+8(FP), SI
 	CMPQ  SI, $0x00000001
-	JL    l8
+	JL    l16
 
-l7:
+l15:
 	VXORPD Y1, Y1, Y1
 	MOVQ   flights+72(FP), DI
 	MOVQ   CX, R8
 	MOVQ   count+80(FP), R9
 	CMPQ   R9, $0x00000001
-	JL     l10
+	JL     l18
 
-l9:
+l17:
 	MOVQ    AX, R10
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
@@ -810,9 +909,9 @@ l9:
 	VXORPD  Y13, Y13, Y13
 	MOVWQZX 24(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l12
+	JL      l20
 
-l11:
+l19:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -830,14 +929,14 @@ l11:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l11
+	JGE          l19
 
-l12:
+l20:
 	MOVWQZX 22(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l14
+	JL      l22
 
-l13:
+l21:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -854,14 +953,14 @@ l13:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l13
+	JGE          l21
 
-l14:
+l22:
 	MOVWQZX 20(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l16
+	JL      l24
 
-l15:
+l23:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -877,14 +976,14 @@ l15:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l15
+	JGE          l23
 
-l16:
+l24:
 	MOVWQZX 18(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l18
+	JL      l26
 
-l17:
+l25:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -899,14 +998,14 @@ l17:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l17
+	JGE          l25
 
-l18:
+l26:
 	MOVWQZX 16(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l20
+	JL      l28
 
-l19:
+l27:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -920,14 +1019,14 @@ l19:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l19
+	JGE          l27
 
-l20:
+l28:
 	MOVWQZX 14(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l22
+	JL      l30
 
-l21:
+l29:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -940,14 +1039,14 @@ l21:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l21
+	JGE          l29
 
-l22:
+l30:
 	MOVWQZX 12(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l24
+	JL      l32
 
-l23:
+l31:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -959,14 +1058,14 @@ l23:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l23
+	JGE          l31
 
-l24:
+l32:
 	MOVWQZX 10(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l26
+	JL      l34
 
-l25:
+l33:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -977,14 +1076,14 @@ l25:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l25
+	JGE          l33
 
-l26:
+l34:
 	MOVWQZX 8(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l28
+	JL      l36
 
-l27:
+l35:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -994,14 +1093,14 @@ l27:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l27
+	JGE          l35
 
-l28:
+l36:
 	MOVWQZX 6(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l30
+	JL      l38
 
-l29:
+l37:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -1010,14 +1109,14 @@ l29:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l29
+	JGE          l37
 
-l30:
+l38:
 	MOVWQZX 4(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l32
+	JL      l40
 
-l31:
+l39:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -1025,71 +1124,71 @@ l31:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l31
+	JGE          l39
 
-l32:
+l40:
 	MOVWQZX 2(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l34
+	JL      l42
 
-l33:
+l41:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	ADDQ         $0x00000020, DX
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l33
+	JGE          l41
 
-l34:
+l42:
 	MOVWQZX     (DI), R10
 	VXORPD      Y14, Y14, Y14
 	VFMADD231PD (R8), Y2, Y1
 	DECQ        R10
-	JZ          l35
+	JZ          l43
 	VFMADD231PD 32(R8), Y3, Y14
 	DECQ        R10
-	JZ          l35
+	JZ          l43
 	VFMADD231PD 64(R8), Y4, Y1
 	DECQ        R10
-	JZ          l35
+	JZ          l43
 	VFMADD231PD 96(R8), Y5, Y14
 	DECQ        R10
-	JZ          l35
+	JZ          l43
 	VFMADD231PD 128(R8), Y6, Y1
 	DECQ        R10
-	JZ          l35
+	JZ          l43
 	VFMADD231PD 160(R8), Y7, Y14
 	DECQ        R10
-	JZ          l35
+	JZ          l43
 	VFMADD231PD 192(R8), Y8, Y1
 	DECQ        R10
-	JZ          l35
+	JZ          l43
 	VFMADD231PD 224(R8), Y9, Y14
 	DECQ        R10
-	JZ          l35
+	JZ          l43
 	VFMADD231PD 256(R8), Y10, Y1
 	DECQ        R10
-	JZ          l35
+	JZ          l43
 	VFMADD231PD 288(R8), Y11, Y14
 	DECQ        R10
-	JZ          l35
+	JZ          l43
 	VFMADD231PD 320(R8), Y12, Y1
 	DECQ        R10
-	JZ          l35
+	JZ          l43
 	VFMADD231PD 352(R8), Y13, Y14
 	DECQ        R10
-	JZ          l35
+	JZ          l43
 
-l35:
+l43:
 	VADDPD Y14, Y1, Y1
 	ADDQ   $0x00000180, R8
 	ADDQ   $0x1a, DI
 	SUBQ   $0x00000001, R9
 	CMPQ   R9, $0x00000001
-	JGE    l9
+	JGE    l17
 
-l10:
+l18:
 	VMOVAPD      Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X2
 	VADDPD       X1, X2, X2
@@ -1099,9 +1198,9 @@ l10:
 	ADDQ         $0x08, BX
 	SUBQ         $0x00000001, SI
 	CMPQ         SI, $0x00000001
-	JGE          l7
+	JGE          l15
 
-l8:
+l16:
 	VZEROUPPER
 	RET
 
@@ -1132,16 +1231,16 @@ TEXT ·productAVX2(SB), NOSPLIT, $24-96
 	MOVQ a+8(FP), SI
 	MOVQ SI, 16(SP)
 	CMPQ (SP), $0x00000004
-	JL   l37
+	JL   l45
 
-l36:
+l44:
 	MOVQ 8(SP), SI
 	MOVQ b+16(FP), DI
 	MOVQ cols+32(FP), R8
 	CMPQ R8, $0x0000000c
-	JL   l39
+	JL   l47
 
-l38:
+l46:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1158,9 +1257,9 @@ l38:
 	MOVQ   16(SP), R10
 	MOVQ   depth+40(FP), R11
 	CMPQ   R11, $0x00000001
-	JL     l41
+	JL     l49
 
-l40:
+l48:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VMOVUPD      64(R9), Y14
@@ -1184,9 +1283,9 @@ l40:
 	ADDQ         CX, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l40
+	JGE          l48
 
-l41:
+l49:
 	VBROADCASTSD alpha+88(FP), Y12
 	VBROADCASTSD beta+80(FP), Y13
 	MOVQ         SI, R9
@@ -1248,13 +1347,13 @@ l41:
 	ADDQ         $0x00000060, DI
 	SUBQ         $0x0000000c, R8
 	CMPQ         R8, $0x0000000c
-	JGE          l38
+	JGE          l46
 
-l39:
+l47:
 	CMPQ R8, $0x00000001
-	JL   l43
+	JL   l51
 
-l42:
+l50:
 	MOVQ    R8, R10
 	LEAQ    edge<>+256(SB), R9
 	NEGQ    R10
@@ -1267,9 +1366,9 @@ l42:
 	MOVQ    16(SP), R10
 	MOVQ    depth+40(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l45
+	JL      l53
 
-l44:
+l52:
 	VMASKMOVPD   (R9), Y0, Y5
 	VBROADCASTSD (R10), Y6
 	VFMADD231PD  Y5, Y6, Y1
@@ -1283,9 +1382,9 @@ l44:
 	ADDQ         CX, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l44
+	JGE          l52
 
-l45:
+l53:
 	VBROADCASTSD alpha+88(FP), Y5
 	VBROADCASTSD beta+80(FP), Y6
 	MOVQ         SI, R9
@@ -1315,9 +1414,9 @@ l45:
 	ADDQ         $0x00000020, DI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000001
-	JGE          l42
+	JGE          l50
 
-l43:
+l51:
 	MOVQ   cStride+48(FP), SI
 	IMUL3Q $0x00000020, SI, SI
 	ADDQ   SI, 8(SP)
@@ -1326,20 +1425,20 @@ l43:
 	ADDQ   SI, 16(SP)
 	SUBQ   $0x00000004, (SP)
 	CMPQ   (SP), $0x00000004
-	JGE    l36
+	JGE    l44
 
-l37:
+l45:
 	CMPQ (SP), $0x00000002
-	JL   l47
+	JL   l55
 
-l46:
+l54:
 	MOVQ 8(SP), BX
 	MOVQ b+16(FP), SI
 	MOVQ cols+32(FP), DI
 	CMPQ DI, $0x00000010
-	JL   l49
+	JL   l57
 
-l48:
+l56:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1352,9 +1451,9 @@ l48:
 	MOVQ   16(SP), R9
 	MOVQ   depth+40(FP), R10
 	CMPQ   R10, $0x00000001
-	JL     l51
+	JL     l59
 
-l50:
+l58:
 	VMOVUPD      (R8), Y8
 	VMOVUPD      32(R8), Y9
 	VMOVUPD      64(R8), Y10
@@ -1373,9 +1472,9 @@ l50:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l50
+	JGE          l58
 
-l51:
+l59:
 	VBROADCASTSD alpha+88(FP), Y8
 	VBROADCASTSD beta+80(FP), Y9
 	MOVQ         BX, R8
@@ -1419,13 +1518,13 @@ l51:
 	ADDQ         $0x00000080, SI
 	SUBQ         $0x00000010, DI
 	CMPQ         DI, $0x00000010
-	JGE          l48
+	JGE          l56
 
-l49:
+l57:
 	CMPQ DI, $0x00000001
-	JL   l53
+	JL   l61
 
-l52:
+l60:
 	MOVQ    DI, R9
 	LEAQ    edge<>+256(SB), R8
 	NEGQ    R9
@@ -1436,9 +1535,9 @@ l52:
 	MOVQ    16(SP), R9
 	MOVQ    depth+40(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l55
+	JL      l63
 
-l54:
+l62:
 	VMASKMOVPD   (R8), Y0, Y3
 	VBROADCASTSD (R9), Y4
 	VFMADD231PD  Y3, Y4, Y1
@@ -1448,9 +1547,9 @@ l54:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l54
+	JGE          l62
 
-l55:
+l63:
 	VBROADCASTSD alpha+88(FP), Y3
 	VBROADCASTSD beta+80(FP), Y4
 	MOVQ         BX, R8
@@ -1470,9 +1569,9 @@ l55:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x00000004, DI
 	CMPQ         DI, $0x00000001
-	JGE          l52
+	JGE          l60
 
-l53:
+l61:
 	MOVQ   cStride+48(FP), BX
 	IMUL3Q $0x00000010, BX, BX
 	ADDQ   BX, 8(SP)
@@ -1481,20 +1580,20 @@ l53:
 	ADDQ   BX, 16(SP)
 	SUBQ   $0x00000002, (SP)
 	CMPQ   (SP), $0x00000002
-	JGE    l46
+	JGE    l54
 
-l47:
+l55:
 	CMPQ (SP), $0x00000001
-	JL   l57
+	JL   l65
 
-l56:
+l64:
 	MOVQ 8(SP), AX
 	MOVQ b+16(FP), BX
 	MOVQ cols+32(FP), SI
 	CMPQ SI, $0x00000010
-	JL   l59
+	JL   l67
 
-l58:
+l66:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1503,9 +1602,9 @@ l58:
 	MOVQ   16(SP), R8
 	MOVQ   depth+40(FP), R9
 	CMPQ   R9, $0x00000001
-	JL     l61
+	JL     l69
 
-l60:
+l68:
 	VMOVUPD      (DI), Y4
 	VMOVUPD      32(DI), Y5
 	VMOVUPD      64(DI), Y6
@@ -1519,9 +1618,9 @@ l60:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l60
+	JGE          l68
 
-l61:
+l69:
 	VBROADCASTSD alpha+88(FP), Y4
 	VBROADCASTSD beta+80(FP), Y5
 	MOVQ         AX, DI
@@ -1548,13 +1647,13 @@ l61:
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000010, SI
 	CMPQ         SI, $0x00000010
-	JGE          l58
+	JGE          l66
 
-l59:
+l67:
 	CMPQ SI, $0x00000001
-	JL   l63
+	JL   l71
 
-l62:
+l70:
 	MOVQ    SI, R8
 	LEAQ    edge<>+256(SB), DI
 	NEGQ    R8
@@ -1564,9 +1663,9 @@ l62:
 	MOVQ    16(SP), R8
 	MOVQ    depth+40(FP), R9
 	CMPQ    R9, $0x00000001
-	JL      l65
+	JL      l73
 
-l64:
+l72:
 	VMASKMOVPD   (DI), Y0, Y2
 	VBROADCASTSD (R8), Y3
 	VFMADD231PD  Y2, Y3, Y1
@@ -1574,9 +1673,9 @@ l64:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l64
+	JGE          l72
 
-l65:
+l73:
 	VBROADCASTSD alpha+88(FP), Y2
 	VBROADCASTSD beta+80(FP), Y3
 	MOVQ         AX, DI
@@ -1591,9 +1690,9 @@ l65:
 	ADDQ         $0x00000020, BX
 	SUBQ         $0x00000004, SI
 	CMPQ         SI, $0x00000001
-	JGE          l62
+	JGE          l70
 
-l63:
+l71:
 	MOVQ   cStride+48(FP), AX
 	IMUL3Q $0x00000008, AX, AX
 	ADDQ   AX, 8(SP)
@@ -1602,9 +1701,9 @@ l63:
 	ADDQ   AX, 16(SP)
 	SUBQ   $0x00000001, (SP)
 	CMPQ   (SP), $0x00000001
-	JGE    l56
+	JGE    l64
 
-l57:
+l65:
 	VZEROUPPER
 	RET
 
@@ -1619,9 +1718,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	VXORPD Y3, Y3, Y3
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000010
-	JL     l67
+	JL     l75
 
-l66:
+l74:
 	VMOVUPD     (AX), Y4
 	VMOVUPD     (CX), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -1638,13 +1737,13 @@ l66:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l66
+	JGE         l74
 
-l67:
+l75:
 	CMPQ DX, $0x00000001
-	JL   l69
+	JL   l77
 
-l68:
+l76:
 	MOVQ        DX, SI
 	LEAQ        edge<>+256(SB), BX
 	NEGQ        SI
@@ -1656,9 +1755,9 @@ l68:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000004, DX
 	CMPQ        DX, $0x00000001
-	JGE         l68
+	JGE         l76
 
-l69:
+l77:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y3, Y2, Y2
 	VADDPD       Y2, Y0, Y0
@@ -1678,9 +1777,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	VBROADCASTSD alpha+0(FP), Y0
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000008
-	JL           l71
+	JL           l79
 
-l70:
+l78:
 	VMOVUPD     (CX), Y1
 	VMOVUPD     (AX), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -1693,13 +1792,13 @@ l70:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000008, DX
 	CMPQ        DX, $0x00000008
-	JGE         l70
+	JGE         l78
 
-l71:
+l79:
 	CMPQ DX, $0x00000001
-	JL   l73
+	JL   l81
 
-l72:
+l80:
 	MOVQ        DX, SI
 	LEAQ        edge<>+256(SB), BX
 	NEGQ        SI
@@ -1712,9 +1811,9 @@ l72:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000004, DX
 	CMPQ        DX, $0x00000001
-	JGE         l72
+	JGE         l80
 
-l73:
+l81:
 	VZEROUPPER
 	RET
 
@@ -1726,9 +1825,9 @@ TEXT ·addProductAVX2(SB), NOSPLIT, $0-72
 	MOVQ y_base+48(FP), DX
 	MOVQ sum_len+8(FP), BX
 	CMPQ BX, $0x00000008
-	JL   l75
+	JL   l83
 
-l74:
+l82:
 	VMOVUPD     (AX), Y0
 	VMOVUPD     (CX), Y1
 	VMOVUPD     (DX), Y2
@@ -1744,13 +1843,13 @@ l74:
 	ADDQ        $0x00000040, DX
 	SUBQ        $0x00000008, BX
 	CMPQ        BX, $0x00000008
-	JGE         l74
+	JGE         l82
 
-l75:
+l83:
 	CMPQ BX, $0x00000001
-	JL   l77
+	JL   l85
 
-l76:
+l84:
 	MOVQ        BX, DI
 	LEAQ        edge<>+256(SB), SI
 	NEGQ        DI
@@ -1765,9 +1864,9 @@ l76:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, BX
 	CMPQ        BX, $0x00000001
-	JGE         l76
+	JGE         l84
 
-l77:
+l85:
 	VZEROUPPER
 	RET
 
@@ -1777,15 +1876,15 @@ TEXT ·runAVX2(SB), NOSPLIT, $0-48
 	MOVQ registers+24(FP), AX
 	MOVQ lanes+40(FP), CX
 	CMPQ CX, $0x00000001
-	JL   l79
+	JL   l87
 
-l78:
+l86:
 	MOVQ code_base+0(FP), DX
 	MOVQ code_len+8(FP), BX
 	LEAQ (DX)(BX*4), BX
 	MOVQ scalars+32(FP), SI
 
-l80:
+l88:
 	MOVLQSX (DX), DI
 	MOVLQSX 4(DX), R8
 	MOVLQSX 8(DX), R9
@@ -1800,9 +1899,9 @@ l80:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPQ    R8, $0x00000001
-	JL      l84
+	JL      l92
 
-l83:
+l91:
 	MOVLQSX     (DX), R11
 	MOVLQSX     4(DX), R12
 	VMOVUPD     (AX)(R11*8), Y8
@@ -1824,13 +1923,13 @@ l83:
 	ADDQ        $0x08, DX
 	SUBQ        $0x00000001, R8
 	CMPQ        R8, $0x00000001
-	JGE         l83
+	JGE         l91
 
-l84:
+l92:
 	CMPQ R9, $0x00000001
-	JL   l86
+	JL   l94
 
-l85:
+l93:
 	MOVLQSX      (DX), R8
 	VBROADCASTSD (SI)(R8*8), Y8
 	MOVLQSX      4(DX), R8
@@ -1845,11 +1944,11 @@ l85:
 	ADDQ         $0x08, DX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l85
+	JGE          l93
 
-l86:
+l94:
 	TESTQ   R10, R10
-	JNZ     l81
+	JNZ     l89
 	VMOVUPD Y0, (AX)(DI*8)
 	VMOVUPD Y1, 32(AX)(DI*8)
 	VMOVUPD Y2, 64(AX)(DI*8)
@@ -1859,10 +1958,10 @@ l86:
 	VMOVUPD Y6, 192(AX)(DI*8)
 	VMOVUPD Y7, 224(AX)(DI*8)
 	CMPQ    DX, BX
-	JB      l80
-	JMP     l82
+	JB      l88
+	JMP     l90
 
-l81:
+l89:
 	VMOVUPD      Y4, 128(AX)(DI*8)
 	VMOVUPD      Y5, 160(AX)(DI*8)
 	VMOVUPD      Y6, 192(AX)(DI*8)
@@ -2152,15 +2251,15 @@ l81:
 	VMOVUPD      Y11, 1216(AX)(DI*8)
 	VMOVUPD      Y8, 1248(AX)(DI*8)
 	CMPQ         DX, BX
-	JB           l80
+	JB           l88
 
-l82:
+l90:
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000020, CX
 	CMPQ CX, $0x00000001
-	JGE  l78
+	JGE  l86
 
-l79:
+l87:
 	VZEROUPPER
 	RET
 
@@ -2235,16 +2334,16 @@ TEXT ·productAVX512(SB), NOSPLIT, $24-96
 	MOVQ a+8(FP), SI
 	MOVQ SI, 16(SP)
 	CMPQ (SP), $0x00000008
-	JL   l88
+	JL   l96
 
-l87:
+l95:
 	MOVQ 8(SP), SI
 	MOVQ b+16(FP), DI
 	MOVQ cols+32(FP), R8
 	CMPQ R8, $0x00000018
-	JL   l90
+	JL   l98
 
-l89:
+l97:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2274,9 +2373,9 @@ l89:
 	LEAQ   (R10)(AX*4), R11
 	MOVQ   depth+40(FP), R12
 	CMPQ   R12, $0x00000001
-	JL     l92
+	JL     l100
 
-l91:
+l99:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -2317,9 +2416,9 @@ l91:
 	ADDQ         CX, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          l91
+	JGE          l99
 
-l92:
+l100:
 	VBROADCASTSD alpha+88(FP), Z24
 	VBROADCASTSD beta+80(FP), Z25
 	MOVQ         SI, R9
@@ -2433,13 +2532,13 @@ l92:
 	ADDQ         $0x000000c0, DI
 	SUBQ         $0x00000018, R8
 	CMPQ         R8, $0x00000018
-	JGE          l89
+	JGE          l97
 
-l90:
+l98:
 	CMPQ R8, $0x00000001
-	JL   l94
+	JL   l102
 
-l93:
+l101:
 	VPBROADCASTQ R8, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -2455,9 +2554,9 @@ l93:
 	LEAQ         (R10)(AX*4), R11
 	MOVQ         depth+40(FP), R12
 	CMPQ         R12, $0x00000001
-	JL           l96
+	JL           l104
 
-l95:
+l103:
 	VMOVUPD.Z    (R9), K1, Z8
 	VBROADCASTSD (R10), Z9
 	VFMADD231PD  Z8, Z9, Z0
@@ -2480,9 +2579,9 @@ l95:
 	ADDQ         CX, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          l95
+	JGE          l103
 
-l96:
+l104:
 	VBROADCASTSD alpha+88(FP), Z8
 	VBROADCASTSD beta+80(FP), Z9
 	MOVQ         SI, R9
@@ -2532,9 +2631,9 @@ l96:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000001
-	JGE          l93
+	JGE          l101
 
-l94:
+l102:
 	MOVQ   cStride+48(FP), SI
 	IMUL3Q $0x00000040, SI, SI
 	ADDQ   SI, 8(SP)
@@ -2543,20 +2642,20 @@ l94:
 	ADDQ   SI, 16(SP)
 	SUBQ   $0x00000008, (SP)
 	CMPQ   (SP), $0x00000008
-	JGE    l87
+	JGE    l95
 
-l88:
+l96:
 	CMPQ (SP), $0x00000004
-	JL   l98
+	JL   l106
 
-l97:
+l105:
 	MOVQ 8(SP), SI
 	MOVQ b+16(FP), DI
 	MOVQ cols+32(FP), R8
 	CMPQ R8, $0x00000018
-	JL   l100
+	JL   l108
 
-l99:
+l107:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2573,9 +2672,9 @@ l99:
 	MOVQ   16(SP), R10
 	MOVQ   depth+40(FP), R11
 	CMPQ   R11, $0x00000001
-	JL     l102
+	JL     l110
 
-l101:
+l109:
 	VMOVUPD      (R9), Z12
 	VMOVUPD      64(R9), Z13
 	VMOVUPD      128(R9), Z14
@@ -2599,9 +2698,9 @@ l101:
 	ADDQ         CX, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l101
+	JGE          l109
 
-l102:
+l110:
 	VBROADCASTSD alpha+88(FP), Z12
 	VBROADCASTSD beta+80(FP), Z13
 	MOVQ         SI, R9
@@ -2663,13 +2762,13 @@ l102:
 	ADDQ         $0x000000c0, DI
 	SUBQ         $0x00000018, R8
 	CMPQ         R8, $0x00000018
-	JGE          l99
+	JGE          l107
 
-l100:
+l108:
 	CMPQ R8, $0x00000001
-	JL   l104
+	JL   l112
 
-l103:
+l111:
 	VPBROADCASTQ R8, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -2680,9 +2779,9 @@ l103:
 	MOVQ         16(SP), R10
 	MOVQ         depth+40(FP), R11
 	CMPQ         R11, $0x00000001
-	JL           l106
+	JL           l114
 
-l105:
+l113:
 	VMOVUPD.Z    (R9), K1, Z4
 	VBROADCASTSD (R10), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -2696,9 +2795,9 @@ l105:
 	ADDQ         CX, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l105
+	JGE          l113
 
-l106:
+l114:
 	VBROADCASTSD alpha+88(FP), Z4
 	VBROADCASTSD beta+80(FP), Z5
 	MOVQ         SI, R9
@@ -2728,9 +2827,9 @@ l106:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000001
-	JGE          l103
+	JGE          l111
 
-l104:
+l112:
 	MOVQ   cStride+48(FP), SI
 	IMUL3Q $0x00000020, SI, SI
 	ADDQ   SI, 8(SP)
@@ -2739,20 +2838,20 @@ l104:
 	ADDQ   SI, 16(SP)
 	SUBQ   $0x00000004, (SP)
 	CMPQ   (SP), $0x00000004
-	JGE    l97
+	JGE    l105
 
-l98:
+l106:
 	CMPQ (SP), $0x00000002
-	JL   l108
+	JL   l116
 
-l107:
+l115:
 	MOVQ 8(SP), BX
 	MOVQ b+16(FP), SI
 	MOVQ cols+32(FP), DI
 	CMPQ DI, $0x00000020
-	JL   l110
+	JL   l118
 
-l109:
+l117:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2765,9 +2864,9 @@ l109:
 	MOVQ   16(SP), R9
 	MOVQ   depth+40(FP), R10
 	CMPQ   R10, $0x00000001
-	JL     l112
+	JL     l120
 
-l111:
+l119:
 	VMOVUPD      (R8), Z8
 	VMOVUPD      64(R8), Z9
 	VMOVUPD      128(R8), Z10
@@ -2786,9 +2885,9 @@ l111:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l111
+	JGE          l119
 
-l112:
+l120:
 	VBROADCASTSD alpha+88(FP), Z8
 	VBROADCASTSD beta+80(FP), Z9
 	MOVQ         BX, R8
@@ -2832,13 +2931,13 @@ l112:
 	ADDQ         $0x00000100, SI
 	SUBQ         $0x00000020, DI
 	CMPQ         DI, $0x00000020
-	JGE          l109
+	JGE          l117
 
-l110:
+l118:
 	CMPQ DI, $0x00000001
-	JL   l114
+	JL   l122
 
-l113:
+l121:
 	VPBROADCASTQ DI, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -2847,9 +2946,9 @@ l113:
 	MOVQ         16(SP), R9
 	MOVQ         depth+40(FP), R10
 	CMPQ         R10, $0x00000001
-	JL           l116
+	JL           l124
 
-l115:
+l123:
 	VMOVUPD.Z    (R8), K1, Z2
 	VBROADCASTSD (R9), Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -2859,9 +2958,9 @@ l115:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l115
+	JGE          l123
 
-l116:
+l124:
 	VBROADCASTSD alpha+88(FP), Z2
 	VBROADCASTSD beta+80(FP), Z3
 	MOVQ         BX, R8
@@ -2881,9 +2980,9 @@ l116:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x00000008, DI
 	CMPQ         DI, $0x00000001
-	JGE          l113
+	JGE          l121
 
-l114:
+l122:
 	MOVQ   cStride+48(FP), BX
 	IMUL3Q $0x00000010, BX, BX
 	ADDQ   BX, 8(SP)
@@ -2892,20 +2991,20 @@ l114:
 	ADDQ   BX, 16(SP)
 	SUBQ   $0x00000002, (SP)
 	CMPQ   (SP), $0x00000002
-	JGE    l107
+	JGE    l115
 
-l108:
+l116:
 	CMPQ (SP), $0x00000001
-	JL   l118
+	JL   l126
 
-l117:
+l125:
 	MOVQ 8(SP), AX
 	MOVQ b+16(FP), BX
 	MOVQ cols+32(FP), SI
 	CMPQ SI, $0x00000020
-	JL   l120
+	JL   l128
 
-l119:
+l127:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2914,9 +3013,9 @@ l119:
 	MOVQ   16(SP), R8
 	MOVQ   depth+40(FP), R9
 	CMPQ   R9, $0x00000001
-	JL     l122
+	JL     l130
 
-l121:
+l129:
 	VMOVUPD      (DI), Z4
 	VMOVUPD      64(DI), Z5
 	VMOVUPD      128(DI), Z6
@@ -2930,9 +3029,9 @@ l121:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l121
+	JGE          l129
 
-l122:
+l130:
 	VBROADCASTSD alpha+88(FP), Z4
 	VBROADCASTSD beta+80(FP), Z5
 	MOVQ         AX, DI
@@ -2959,13 +3058,13 @@ l122:
 	ADDQ         $0x00000100, BX
 	SUBQ         $0x00000020, SI
 	CMPQ         SI, $0x00000020
-	JGE          l119
+	JGE          l127
 
-l120:
+l128:
 	CMPQ SI, $0x00000001
-	JL   l124
+	JL   l132
 
-l123:
+l131:
 	VPBROADCASTQ SI, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -2973,9 +3072,9 @@ l123:
 	MOVQ         16(SP), R8
 	MOVQ         depth+40(FP), R9
 	CMPQ         R9, $0x00000001
-	JL           l126
+	JL           l134
 
-l125:
+l133:
 	VMOVUPD.Z    (DI), K1, Z1
 	VBROADCASTSD (R8), Z2
 	VFMADD231PD  Z1, Z2, Z0
@@ -2983,9 +3082,9 @@ l125:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l125
+	JGE          l133
 
-l126:
+l134:
 	VBROADCASTSD alpha+88(FP), Z1
 	VBROADCASTSD beta+80(FP), Z2
 	MOVQ         AX, DI
@@ -3000,9 +3099,9 @@ l126:
 	ADDQ         $0x00000040, BX
 	SUBQ         $0x00000008, SI
 	CMPQ         SI, $0x00000001
-	JGE          l123
+	JGE          l131
 
-l124:
+l132:
 	MOVQ   cStride+48(FP), AX
 	IMUL3Q $0x00000008, AX, AX
 	ADDQ   AX, 8(SP)
@@ -3011,9 +3110,9 @@ l124:
 	ADDQ   AX, 16(SP)
 	SUBQ   $0x00000001, (SP)
 	CMPQ   (SP), $0x00000001
-	JGE    l117
+	JGE    l125
 
-l118:
+l126:
 	VZEROUPPER
 	RET
 
@@ -3028,9 +3127,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	VXORPD Z3, Z3, Z3
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000020
-	JL     l128
+	JL     l136
 
-l127:
+l135:
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -3047,13 +3146,13 @@ l127:
 	ADDQ        $0x00000100, CX
 	SUBQ        $0x00000020, DX
 	CMPQ        DX, $0x00000020
-	JGE         l127
+	JGE         l135
 
-l128:
+l136:
 	CMPQ DX, $0x00000001
-	JL   l130
+	JL   l138
 
-l129:
+l137:
 	VPBROADCASTQ DX, Z4
 	VPCMPGTQ     wideRamp<>+0(SB), Z4, K1
 	VMOVUPD.Z    (AX), K1, Z4
@@ -3063,9 +3162,9 @@ l129:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000001
-	JGE          l129
+	JGE          l137
 
-l130:
+l138:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z2, Z0, Z0
@@ -3086,9 +3185,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSD alpha+0(FP), Z0
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000010
-	JL           l132
+	JL           l140
 
-l131:
+l139:
 	VMOVUPD     (CX), Z1
 	VMOVUPD     (AX), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -3101,13 +3200,13 @@ l131:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l131
+	JGE         l139
 
-l132:
+l140:
 	CMPQ DX, $0x00000001
-	JL   l134
+	JL   l142
 
-l133:
+l141:
 	VPBROADCASTQ DX, Z1
 	VPCMPGTQ     wideRamp<>+0(SB), Z1, K1
 	VMOVUPD.Z    (CX), K1, Z1
@@ -3118,9 +3217,9 @@ l133:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000001
-	JGE          l133
+	JGE          l141
 
-l134:
+l142:
 	VZEROUPPER
 	RET
 
@@ -3132,9 +3231,9 @@ TEXT ·addProductAVX512(SB), NOSPLIT, $0-72
 	MOVQ y_base+48(FP), DX
 	MOVQ sum_len+8(FP), BX
 	CMPQ BX, $0x00000010
-	JL   l136
+	JL   l144
 
-l135:
+l143:
 	VMOVUPD     (AX), Z0
 	VMOVUPD     (CX), Z1
 	VMOVUPD     (DX), Z2
@@ -3150,13 +3249,13 @@ l135:
 	ADDQ        $0x00000080, DX
 	SUBQ        $0x00000010, BX
 	CMPQ        BX, $0x00000010
-	JGE         l135
+	JGE         l143
 
-l136:
+l144:
 	CMPQ BX, $0x00000001
-	JL   l138
+	JL   l146
 
-l137:
+l145:
 	VPBROADCASTQ BX, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VMOVUPD.Z    (AX), K1, Z0
@@ -3169,9 +3268,9 @@ l137:
 	ADDQ         $0x00000040, DX
 	SUBQ         $0x00000008, BX
 	CMPQ         BX, $0x00000001
-	JGE          l137
+	JGE          l145
 
-l138:
+l146:
 	VZEROUPPER
 	RET
 
@@ -3181,15 +3280,15 @@ TEXT ·runAVX512(SB), NOSPLIT, $0-48
 	MOVQ registers+24(FP), AX
 	MOVQ lanes+40(FP), CX
 	CMPQ CX, $0x00000001
-	JL   l140
+	JL   l148
 
-l139:
+l147:
 	MOVQ code_base+0(FP), DX
 	MOVQ code_len+8(FP), BX
 	LEAQ (DX)(BX*4), BX
 	MOVQ scalars+32(FP), SI
 
-l141:
+l149:
 	MOVLQSX (DX), DI
 	MOVLQSX 4(DX), R8
 	MOVLQSX 8(DX), R9
@@ -3204,9 +3303,9 @@ l141:
 	VXORPD  Z6, Z6, Z6
 	VXORPD  Z7, Z7, Z7
 	CMPQ    R8, $0x00000001
-	JL      l145
+	JL      l153
 
-l144:
+l152:
 	MOVLQSX     (DX), R11
 	MOVLQSX     4(DX), R12
 	VMOVUPD     (AX)(R11*8), Z8
@@ -3228,13 +3327,13 @@ l144:
 	ADDQ        $0x08, DX
 	SUBQ        $0x00000001, R8
 	CMPQ        R8, $0x00000001
-	JGE         l144
+	JGE         l152
 
-l145:
+l153:
 	CMPQ R9, $0x00000001
-	JL   l147
+	JL   l155
 
-l146:
+l154:
 	MOVLQSX      (DX), R8
 	VBROADCASTSD (SI)(R8*8), Z8
 	MOVLQSX      4(DX), R8
@@ -3249,11 +3348,11 @@ l146:
 	ADDQ         $0x08, DX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l146
+	JGE          l154
 
-l147:
+l155:
 	TESTQ   R10, R10
-	JNZ     l142
+	JNZ     l150
 	VMOVUPD Z0, (AX)(DI*8)
 	VMOVUPD Z1, 64(AX)(DI*8)
 	VMOVUPD Z2, 128(AX)(DI*8)
@@ -3263,10 +3362,10 @@ l147:
 	VMOVUPD Z6, 384(AX)(DI*8)
 	VMOVUPD Z7, 448(AX)(DI*8)
 	CMPQ    DX, BX
-	JB      l141
-	JMP     l143
+	JB      l149
+	JMP     l151
 
-l142:
+l150:
 	VBROADCASTSD constant1<>+0(SB), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
@@ -3528,14 +3627,14 @@ l142:
 	VMOVUPD      Z23, 1408(AX)(DI*8)
 	VMOVUPD      Z16, 1472(AX)(DI*8)
 	CMPQ         DX, BX
-	JB           l141
+	JB           l149
 
-l143:
+l151:
 	ADDQ $0x00000200, AX
 	SUBQ $0x00000040, CX
 	CMPQ CX, $0x00000001
-	JGE  l139
+	JGE  l147
 
-l140:
+l148:
 	VZEROUPPER
 	RET

@@ -36,6 +36,9 @@ type Case struct {
 	Samples []dcbr.Sample
 	Queries []float64 // one point after another
 	Truth   []float64 // the fields of one query after another; NaN where unknown
+
+	// Grid, unless nil, is the same queries as the ticks of each axis, the first varying fastest.
+	Grid [][]float64
 }
 
 // Len returns the number of queries.
@@ -49,8 +52,22 @@ func (c Case) Every(n int) *Case {
 		}
 		return kept
 	}
-	c.Queries, c.Truth = thin(c.Queries, len(c.Axes)), thin(c.Truth, len(c.Fields))
+	c.Queries, c.Truth, c.Grid = thin(c.Queries, len(c.Axes)), thin(c.Truth, len(c.Fields)), nil
 	return &c
+}
+
+// AskGrid makes a grid the queries.
+func (c *Case) AskGrid(grid ...[]float64) {
+	count := 1
+	for _, ticks := range grid {
+		count *= len(ticks)
+	}
+	c.Grid, c.Queries = grid, nil
+	for i := range count {
+		for _, ticks := range grid {
+			c.Queries, i = append(c.Queries, ticks[i%len(ticks)]), i/len(ticks)
+		}
+	}
 }
 
 const specFile = "case.json"

@@ -85,6 +85,9 @@ func (s *Solution) Gather(ctx context.Context, b *tile.Blend) (err error) {
 			return err
 		}
 	}
+	if s.sequel != nil {
+		b.Span.End(s.time, s.box.Hi[s.time])
+	}
 	return s.Tree.Gather(ctx, b)
 }
 

@@ -54,9 +54,12 @@ func (m *Mask) unmarked() float64 {
 	return float64(count) / float64(len(m.marked))
 }
 
-// position returns a coordinate in steps of the grid.
-func (m *Mask) position(x *tile.Point, axis int) float64 {
-	return min(max((x[axis]-m.box.Lo[axis])/m.box.Width(axis), 0), 1) * float64(m.side-1)
+// position returns x in steps of the grid.
+func (m *Mask) position(x *tile.Point) (steps tile.Point) {
+	for a := range m.axes {
+		steps[a] = min(max((x[a]-m.box.Lo[a])/m.box.Width(a), 0), 1) * float64(m.side-1)
+	}
+	return steps
 }
 
 // node returns the point of a node.
@@ -76,21 +79,34 @@ func (m *Mask) Share(x *tile.Point) float64 {
 	if m.overtaken && x[m.time] > m.box.Hi[m.time] {
 		return 1
 	}
-	return m.interpolate(x, 0, 0)
+	return m.interpolate(new(m.position(x)), 0, 0)
+}
+
+// Shorten ends a span from x where the share might change.
+func (m *Mask) Shorten(span *tile.Span, x *tile.Point) {
+	if m == nil || span == nil {
+		return
+	}
+	a, low := span.Axis, m.position(x)
+	high := low
+	low[a] = min(math.Floor(low[a]), float64(m.side-2))
+	if high[a] = low[a] + 1; m.interpolate(&low, 0, 0) != m.interpolate(&high, 0, 0) {
+		span.Close()
+	}
+	span.End(a, m.box.Lo[a]+high[a]/float64(m.side-1)*m.box.Width(a))
 }
 
 // interpolate runs over the axes from the given one on; node holds those before it.
-func (m *Mask) interpolate(x *tile.Point, axis, node int) float64 {
+func (m *Mask) interpolate(position *tile.Point, axis, node int) float64 {
 	if axis == m.axes {
 		if m.marked[node] {
 			return 1
 		}
 		return 0
 	}
-	position := m.position(x, axis)
-	below := min(int(position), m.side-2)
-	low, high := m.interpolate(x, axis+1, node*m.side+below), m.interpolate(x, axis+1, node*m.side+below+1)
-	s := position - float64(below)
+	below := min(int(position[axis]), m.side-2)
+	low, high := m.interpolate(position, axis+1, node*m.side+below), m.interpolate(position, axis+1, node*m.side+below+1)
+	s := position[axis] - float64(below)
 	return low + (high-low)*s*s*(3-2*s)
 }
 
@@ -100,7 +116,7 @@ func (m *Mask) mark(x *tile.Point, steps, axis, node int) {
 		m.marked[node] = true
 		return
 	}
-	below := int(m.position(x, axis))
+	below := int(m.position(x)[axis])
 	for k := max(below-steps, 0); k <= min(below+1+steps, m.side-1); k++ {
 		m.mark(x, steps, axis+1, node*m.side+k)
 	}

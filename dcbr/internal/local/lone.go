@@ -36,4 +36,5 @@ func (v *View) lone(b *tile.Blend) {
 	t.Polynomials = taylor.NewBasis(v.axes, 0).Pack(series...)
 	t.Seal()
 	b.Add(t, 1)
+	b.Span.Close()
 }

@@ -54,7 +54,8 @@ func (f *forest) forecast(ctx context.Context, b *tile.Blend) error {
 		return fmt.Errorf("%w, which is at %g", ErrHorizon, f.start(MaxSlabs))
 	}
 	slab := int(steps)
-	share, before := 1-ramp(steps-float64(slab), delay, handover), tile.Blend{At: b.At, Scouting: b.Scouting}
+	share, before := 1-ramp(steps-float64(slab), delay, handover), b.Blank()
+	b.Span.End(f.view.time, b.At[f.view.time])
 	if share > 0 {
 		if err := f.grove(slab-1).gather(ctx, &before); err != nil {
 			return err

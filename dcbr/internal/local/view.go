@@ -159,6 +159,7 @@ func (v *View) Gather(ctx context.Context, b *tile.Blend) error {
 // they lacked frames that have now arrived, and sees that the equations can be
 // evaluated at the point itself.
 func (v *View) recheck(ctx context.Context, b *tile.Blend) error {
+	b.Span.Close()
 	if slices.ContainsFunc(b.Parts(), func(p tile.Part) bool { return v.stale(p.Tile.Note.(*findings)) }) {
 		v.forest.Store(nil)
 		at := b.At
@@ -187,6 +188,7 @@ func (v *View) gather(ctx context.Context, b *tile.Blend) error {
 	if v.time >= 0 && b.At[v.time] > f.last {
 		return f.forecast(ctx, b)
 	}
+	b.Span.End(v.time, f.last)
 	return f.past.gather(ctx, b)
 }
 

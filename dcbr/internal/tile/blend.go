@@ -18,6 +18,7 @@ type Blend struct {
 	// Scouting leaves out the tiles that another goroutine is busy making. Such a blend
 	// is no answer: it serves to get the other tiles made in the meantime.
 	Scouting bool
+	Span     *Span
 
 	count  int
 	inline [4]Part // enough for most points, without an allocation
@@ -37,6 +38,9 @@ func (b *Blend) Reset(x []float64) {
 	}
 	b.count, b.total = 0, 0
 }
+
+// Blank returns an empty blend for the same question as b.
+func (b *Blend) Blank() Blend { return Blend{At: b.At, Scouting: b.Scouting, Span: b.Span} }
 
 // Add gives a tile a say. Weights need not sum to one.
 func (b *Blend) Add(t *Tile, weight float64) {

@@ -55,9 +55,11 @@ func (t *Tile) Bytes() int {
 // local sets z to x in the tile's own coordinates.
 func (t *Tile) local(x, z *Point) {
 	for a := range t.Basis.Axes {
-		z[a] = 2*(x[a]-t.Box.Lo[a])/t.Box.Width(a) - 1
+		z[a] = t.scaled(x[a], a)
 	}
 }
+
+func (t *Tile) scaled(x float64, axis int) float64 { return 2*(x-t.Box.Lo[axis])/t.Box.Width(axis) - 1 }
 
 // Derivative returns a derivative of a field at x; the zero Index gives its value.
 func (t *Tile) Derivative(x *Point, field int, order taylor.Index) float64 {
@@ -72,9 +74,7 @@ func (t *Tile) Derivative(x *Point, field int, order taylor.Index) float64 {
 	return v
 }
 
-// accumulate adds weight times the fields' values and the columns' standard
-// errors at x. An error past its limit counts as infinite, unless the tile has
-// only a minor say at x.
+// accumulate adds weight times the fields' values and the columns' standard errors at x.
 func (t *Tile) accumulate(x *Point, weight float64, values, std []float64, decisive bool) {
 	var z Point
 	t.local(x, &z)
@@ -82,12 +82,16 @@ func (t *Tile) accumulate(x *Point, weight float64, values, std []float64, decis
 	var cell cell
 	cell.locate(z[:t.Basis.Axes], t.StdNodes)
 	for column := range t.Std {
-		s := cell.interpolate(t.roots[column*cell.nodes:])
-		s *= s
-		s *= s
-		if decisive && t.Limit != nil && s >= t.Limit[column] {
-			s = math.Inf(1)
-		}
-		std[column] += weight * s
+		std[column] += weight * t.std(column, cell.interpolate(t.roots[column*cell.nodes:]), decisive)
 	}
+}
+
+// std returns the standard error that has the given fourth root. One past its limit
+// counts as infinite, unless the tile has only a minor say.
+func (t *Tile) std(column int, root float64, decisive bool) float64 {
+	root *= root
+	if root *= root; decisive && t.Limit != nil && root >= t.Limit[column] {
+		return math.Inf(1)
+	}
+	return root
 }

@@ -72,10 +72,18 @@ type Tree struct {
 
 // Gather adds to b the tiles that reach b.At.
 func (t *Tree) Gather(ctx context.Context, b *Blend) error {
-	if n := t.Shortcut.Load(); n != nil && t.weight(n, &b.At) == 1 {
-		return t.gather(ctx, n, b)
+	start := t.Shortcut.Load()
+	if start == nil || t.weight(start, &b.At) < 1 {
+		start = t.Root
 	}
-	return t.gather(ctx, t.Root, b)
+	err := t.gather(ctx, start, b)
+	if s := b.Span; s != nil && s.Until > b.At[s.Axis] {
+		if start != t.Root {
+			s.End(s.Axis, start.Box.Hi[s.Axis]-t.Overlap*start.Box.Width(s.Axis))
+		}
+		t.shorten(s, start, &b.At)
+	}
+	return err
 }
 
 func (t *Tree) gather(ctx context.Context, n *Node, b *Blend) error {
@@ -103,6 +111,9 @@ func (t *Tree) gather(ctx context.Context, n *Node, b *Blend) error {
 	}
 	if w := t.weight(n, &b.At); w > 0 {
 		for _, tile := range n.Tiles {
+			if tile.Covers != nil {
+				b.Span.Close()
+			}
 			if tile.Covers == nil || tile.Covers(b.At) {
 				b.Add(tile, w)
 				break

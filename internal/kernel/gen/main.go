@@ -8,6 +8,7 @@ func main() {
 	ConstraintExpr("!purego")
 	narrow := avx2()
 	narrow.recur()
+	narrow.series()
 	narrow.staircase()
 	for _, set := range []isa{narrow, avx512()} {
 		set.product()
