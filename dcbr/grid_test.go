@@ -94,6 +94,7 @@ func TestAGridAgreesWithItsPointsBeyondTheSamples(t *testing.T) {
 			t.Error("no point was out of reach")
 		}
 		expectGridLikePoints(t, model, 1, []float64{0.4}, ticks(600, -0.1, 2))
+		expectGridLikePoints(t, model, 1, ticks(2000, 0.5, 1.2), []float64{0.3, 0.8})
 		expectGridLikePoints(t, model, 1, ticks(60, 1, 0), []float64{0.5})
 	})
 }
@@ -127,10 +128,17 @@ func TestAGridAgreesWithItsPointsWhereOneMethodHandsOver(t *testing.T) {
 
 func TestAGridAgreesWithItsPointsWhereAnEquationFails(t *testing.T) {
 	vars := rodVars
-	vars.Funcs = map[string]func([]float64) float64{"k": func(x []float64) float64 { return 0.1 + 0*math.Sqrt(0.95-x[0]) }}
+	vars.Funcs = map[string]func([]float64) float64{"k": func(x []float64) float64 { return 0.1 + 0*math.Sqrt(math.Abs(x[0]-0.35)-0.015) }}
 	model := modelOf(t, must(pde.Parse(vars, "u_t = k*u_xx")), measure(lattice(8, 8), decay))
 	if expectGridLikePoints(t, model, 1, ticks(100, 0, 1), ticks(3, 0, 1)) == 0 {
 		t.Error("no point failed")
+	}
+}
+
+func TestAGridThroughALoneSampleHasOneAnswer(t *testing.T) {
+	model := modelOf(t, laplaceSystem, measure([][]float64{{0.5, 0.25}}, saddle))
+	if failures := expectGridLikePoints(t, model, 1, ticks(65, 0, 1), []float64{0.25}); failures != 64 {
+		t.Errorf("%d of 65 points failed", failures)
 	}
 }
 
