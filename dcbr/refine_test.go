@@ -191,6 +191,16 @@ func TestRefineSaysWhyItStopped(t *testing.T) {
 	}
 }
 
+func TestRefineGivesUpOnARaceThatItsMemoryCannotWin(t *testing.T) {
+	s := coolingScene("0.0001")
+	s.truth = oneField(func(x []float64) float64 { return math.Exp(-0.36*x[1]) * math.Sin(60*x[0]) })
+	m := s.model(t, dcbr.Options{RefineBytes: 5 << 20}, s.scatter(3000, 0, 1)...)
+	if r := refined(t, m); r.Stop != dcbr.MemoryBudget || r.Rounds > 1 || r.Kept > 0 {
+		t.Errorf("got %+v, want Local kept after one round", r)
+	}
+	s.expect(t, m, 1e-5)
+}
+
 func TestRefineKeepsItsBestWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

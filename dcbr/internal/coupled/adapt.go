@@ -85,6 +85,8 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		}
 		room := s.room()
 		switch full = full || room == 0; {
+		case s.outclassed(ctx, latest, room):
+			return MemoryBudget, nil
 		case latest.starved(), history.falling() && (full || s.resolved()):
 		case full:
 			return MemoryBudget, nil

@@ -112,7 +112,7 @@ func (e *evidence) fight(ctx context.Context, s *Solution, hurried bool) (duels 
 			if err != nil {
 				return nil, err
 			}
-			if duels, group = append(duels, more...), group[n:]; len(duels)%leastDuels == 0 && (hurried || routed(duels, s.HeldOut)) {
+			if duels, group = append(duels, more...), group[n:]; len(duels)%leastDuels == 0 && (hurried || routed(duels, s.HeldOut) || beaten(duels)) {
 				return duels, nil
 			}
 		}

@@ -60,6 +60,8 @@ type solve struct {
 	reach  reach
 	best   *Solution
 
+	rivalMiss float64 // on held-out samples; zero until it is asked
+
 	workspace
 }
 

@@ -10,10 +10,12 @@ import (
 func (e *evidence) wins(duels []duel) bool {
 	ours, their := totals(duels)
 	switch lead, majority := lead(duels), majority(duels); {
+	case beaten(duels):
+		return false
 	case math.Abs(lead) > likelySigmas:
 		return lead > 0
-	case len(e.conditions) > 0 || e.hasHiddenField():
-		return true // it knows more than the duels test
+	case e.knowsMore():
+		return true
 	case mostlyNoise(duels):
 		// The duels cannot see through it, so the smaller standard error decides.
 		ours, their = 0, 0
@@ -26,6 +28,9 @@ func (e *evidence) wins(duels []duel) bool {
 		return majority > plainSigmas || majority > -likelySigmas && ours <= clearGain*their
 	}
 }
+
+// knowsMore reports whether a solution has more to give than the duels test.
+func (e *evidence) knowsMore() bool { return len(e.conditions) > 0 || e.hasHiddenField() }
 
 func totals(duels []duel) (ours, their float64) {
 	for _, d := range duels {
@@ -44,6 +49,16 @@ func routed(duels []duel, heldOut float64) bool {
 	ours, their := totals(duels)
 	return rout*square(heldOut) < quantile(theirs, 0.5) ||
 		len(duels) >= 2*leastDuels && overturn*max(ours, float64(len(duels))*square(heldOut)) < their && majority(duels) > 0
+}
+
+// beaten reports whether the solution's usual error is far above the rival's mean one.
+func beaten(duels []duel) bool {
+	ours := make([]float64, len(duels))
+	for i, d := range duels {
+		ours[i] = d.ours
+	}
+	_, their := totals(duels)
+	return len(duels) >= enoughDuels && rout*their/float64(len(duels)) < quantile(ours, 0.5)
 }
 
 // mostlyNoise reports whether the errors are the noise of the samples: much the same
