@@ -113,15 +113,15 @@ func (g *Gram) ApplyTerms(out [][]float64, a *Rows, multipliers []float64, b *Ro
 	}
 }
 
-// Values sets k, both triangles, to the Gram matrix of a field's values at the
-// points, and slopes[a] to its derivative by the logarithm of the length of axis
-// a. Slopes may be empty.
+// Values sets the upper triangle of k to the Gram matrix of a field's values at the
+// points, and that of slopes[a] to its derivative by the logarithm of the length of
+// axis a. Slopes may be empty.
 func (g *Gram) Values(k Matrix, slopes []Matrix, points [][]float64) {
 	f, rows := g.formula(pairing{axes: len(points)}), &Rows{Points: points}
 	for j := 0; j < rows.Len(); j += kernel.Lanes {
 		n := f.loadColumns(rows, j)
-		for i := range rows.Len() {
-			f.run(rows, i, 1, 0, n)
+		for i := range j + n {
+			f.run(rows, i, 1, i-j, n)
 			copy(k.Row(i)[j:j+n], f.Lanes(f.out))
 			for a, s := range slopes {
 				copy(s.Row(i)[j:j+n], f.Lanes(f.slopes[a]))

@@ -145,7 +145,7 @@ func TestSlopesAgainstDifferences(t *testing.T) {
 	at := func(logLength float64) float64 {
 		return hermiteKernel([]float64{0, 0}, []float64{0.7, -1.2 / math.Exp(logLength)}, taylor.Index{}, taylor.Index{})
 	}
-	if want := (at(step) - at(-step)) / (2 * step); math.Abs(k.Row(1)[0]-at(0)) > 1e-14 || math.Abs(slopes[1].Row(0)[1]-want) > 1e-8 {
-		t.Errorf("got %g and the slope %g, want %g and %g", k.Row(1)[0], slopes[1].Row(0)[1], at(0), want)
+	if want := (at(step) - at(-step)) / (2 * step); math.Abs(k.Row(0)[1]-at(0)) > 1e-14 || math.Abs(slopes[1].Row(0)[1]-want) > 1e-8 {
+		t.Errorf("got %g and the slope %g, want %g and %g", k.Row(0)[1], slopes[1].Row(0)[1], at(0), want)
 	}
 }

@@ -1,7 +1,5 @@
 package kernel
 
-import "slices"
-
 // Matrix is a row-major view of Data: entry (i, j) is Data[i*Stride+j].
 type Matrix struct {
 	Rows, Cols, Stride int
@@ -21,7 +19,10 @@ func RowVector(x []float64) Matrix {
 // Resize gives m a new shape, reusing its storage if it can. The entries are
 // left unspecified.
 func (m *Matrix) Resize(rows, cols int) {
-	*m = Matrix{rows, cols, cols, slices.Grow(m.Data[:0], rows*cols)[:rows*cols]}
+	if n := rows * cols; n > cap(m.Data) {
+		m.Data = make([]float64, max(n, cap(m.Data)+cap(m.Data)/4)) // slices.Grow would copy the old entries
+	}
+	*m = Matrix{rows, cols, cols, m.Data[:rows*cols]}
 }
 
 // Row returns row i, sharing storage with m.

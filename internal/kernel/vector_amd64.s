@@ -140,10 +140,48 @@ l6:
 	JGE     l3
 
 l4:
-	CMPQ DX, $0x00000001
+	CMPQ DX, $0x00000004
 	JL   l8
 
 l7:
+	MOVQ         c+48(FP), BX
+	MOVQ         steps_base+56(FP), SI
+	VMOVUPD      (CX), Y0
+	VBROADCASTSD (BX), Y1
+	VBROADCASTSD constant0<>+0(SB), Y2
+	VXORPD       Y3, Y3, Y3
+	MOVQ         steps_len+64(FP), DI
+	CMPQ         DI, $0x00000001
+	JL           l10
+
+l9:
+	ADDQ         $0x08, BX
+	VBROADCASTSD (SI), Y4
+	VBROADCASTSD 8(SI), Y5
+	VBROADCASTSD (BX), Y6
+	VMULPD       Y0, Y4, Y4
+	VMULPD       Y3, Y5, Y5
+	VMOVAPD      Y2, Y3
+	VFMSUB213PD  Y5, Y4, Y2
+	VFMADD231PD  Y6, Y2, Y1
+	ADDQ         $0x10, SI
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          l9
+
+l10:
+	VMOVUPD Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x00000004, DX
+	CMPQ    DX, $0x00000004
+	JGE     l7
+
+l8:
+	CMPQ DX, $0x00000001
+	JL   l12
+
+l11:
 	MOVQ         DX, SI
 	LEAQ         edge<>+256(SB), BX
 	NEGQ         SI
@@ -156,9 +194,9 @@ l7:
 	VXORPD       Y4, Y4, Y4
 	MOVQ         steps_len+64(FP), DI
 	CMPQ         DI, $0x00000001
-	JL           l10
+	JL           l14
 
-l9:
+l13:
 	ADDQ         $0x08, BX
 	VBROADCASTSD (SI), Y5
 	VBROADCASTSD 8(SI), Y6
@@ -171,17 +209,17 @@ l9:
 	ADDQ         $0x10, SI
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          l9
+	JGE          l13
 
-l10:
+l14:
 	VMASKMOVPD Y2, Y0, (AX)
 	ADDQ       $0x00000020, AX
 	ADDQ       $0x00000020, CX
 	SUBQ       $0x00000004, DX
 	CMPQ       DX, $0x00000001
-	JGE        l7
+	JGE        l11
 
-l8:
+l12:
 	VZEROUPPER
 	RET
 
@@ -191,7 +229,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	MOVQ    down+40(FP), AX
 	MOVQ    axes+56(FP), CX
 	CMPQ    CX, $0x04
-	JL      l11
+	JL      l15
 	MOVQ    AX, CX
 	MOVQ    n+64(FP), BX
 	LEAQ    31(SP), AX
@@ -203,25 +241,25 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y1, (DX)
 	ADDQ    $0x00000008, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 176(CX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DX)
 	ADDQ    $0x00000010, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 184(CX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DX)
 	ADDQ    $0x00000018, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 192(CX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (DX)
 	ADDQ    $0x00000020, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VMOVUPD 32(CX), Y1
 	VPERMPD $0x1b, 200(CX), Y2
 	VMULPD  Y0, Y2, Y2
@@ -231,7 +269,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y2, 32(DX)
 	ADDQ    $0x00000028, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 208(CX), Y2
 	VMULPD  Y0, Y2, Y2
 	VMOVUPD Y2, (DX)
@@ -240,7 +278,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y2, 32(DX)
 	ADDQ    $0x00000030, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 216(CX), Y2
 	VMULPD  Y0, Y2, Y2
 	VMOVUPD Y2, (DX)
@@ -249,7 +287,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y2, 32(DX)
 	ADDQ    $0x00000038, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 224(CX), Y2
 	VMULPD  Y0, Y2, Y2
 	VMOVUPD Y2, (DX)
@@ -258,7 +296,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y2, 32(DX)
 	ADDQ    $0x00000040, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VMOVUPD 64(CX), Y2
 	VPERMPD $0x1b, 232(CX), Y3
 	VMULPD  Y0, Y3, Y3
@@ -271,7 +309,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y3, 64(DX)
 	ADDQ    $0x00000048, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 240(CX), Y3
 	VMULPD  Y0, Y3, Y3
 	VMOVUPD Y3, (DX)
@@ -283,7 +321,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y3, 64(DX)
 	ADDQ    $0x00000050, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 248(CX), Y3
 	VMULPD  Y0, Y3, Y3
 	VMOVUPD Y3, (DX)
@@ -295,7 +333,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y3, 64(DX)
 	ADDQ    $0x00000058, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 256(CX), Y3
 	VMULPD  Y0, Y3, Y3
 	VMOVUPD Y3, (DX)
@@ -307,7 +345,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y3, 64(DX)
 	ADDQ    $0x00000060, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VMOVUPD 96(CX), Y3
 	VPERMPD $0x1b, 264(CX), Y4
 	VMULPD  Y0, Y4, Y4
@@ -323,7 +361,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y4, 96(DX)
 	ADDQ    $0x00000068, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 272(CX), Y4
 	VMULPD  Y0, Y4, Y4
 	VMOVUPD Y4, (DX)
@@ -338,7 +376,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y4, 96(DX)
 	ADDQ    $0x00000070, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 280(CX), Y4
 	VMULPD  Y0, Y4, Y4
 	VMOVUPD Y4, (DX)
@@ -353,7 +391,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y4, 96(DX)
 	ADDQ    $0x00000078, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 288(CX), Y4
 	VMULPD  Y0, Y4, Y4
 	VMOVUPD Y4, (DX)
@@ -368,7 +406,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y4, 96(DX)
 	ADDQ    $0x00000080, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VMOVUPD 128(CX), Y4
 	VPERMPD $0x1b, 296(CX), Y5
 	VMULPD  Y0, Y5, Y5
@@ -387,7 +425,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y5, 128(DX)
 	ADDQ    $0x00000088, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 304(CX), Y5
 	VMULPD  Y0, Y5, Y5
 	VMOVUPD Y5, (DX)
@@ -405,7 +443,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y5, 128(DX)
 	ADDQ    $0x00000090, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 312(CX), Y5
 	VMULPD  Y0, Y5, Y5
 	VMOVUPD Y5, (DX)
@@ -423,7 +461,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y5, 128(DX)
 	ADDQ    $0x00000098, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 320(CX), Y5
 	VMULPD  Y0, Y5, Y5
 	VMOVUPD Y5, (DX)
@@ -441,7 +479,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y5, 128(DX)
 	ADDQ    $0x000000a0, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VMOVUPD 160(CX), Y5
 	VPERMPD $0x1b, 328(CX), Y6
 	VMULPD  Y0, Y6, Y6
@@ -463,7 +501,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y6, 160(DX)
 	ADDQ    $0x000000a8, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 336(CX), Y6
 	VMULPD  Y0, Y6, Y6
 	VMOVUPD Y6, (DX)
@@ -484,7 +522,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y6, 160(DX)
 	ADDQ    $0x000000b0, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 344(CX), Y6
 	VMULPD  Y0, Y6, Y6
 	VMOVUPD Y6, (DX)
@@ -505,7 +543,7 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y6, 160(DX)
 	ADDQ    $0x000000b8, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 	VPERMPD $0x1b, 352(CX), Y6
 	VMULPD  Y0, Y6, Y6
 	VMOVUPD Y6, (DX)
@@ -526,17 +564,17 @@ TEXT ·staircaseAVX2(SB), $4928-88
 	VMOVUPD Y0, 160(DX)
 	ADDQ    $0x000000c0, DX
 	DECQ    BX
-	JZ      l12
+	JZ      l16
 
-l12:
+l16:
 	VXORPD  Y0, Y0, Y0
 	VMOVUPD Y0, (DX)
 
-l11:
+l15:
 	MOVQ    across+48(FP), CX
 	MOVQ    axes+56(FP), DX
 	CMPQ    DX, $0x03
-	JL      l13
+	JL      l17
 	MOVQ    CX, DX
 	MOVQ    n+64(FP), SI
 	LEAQ    2495(SP), CX
@@ -548,25 +586,25 @@ l11:
 	VMOVUPD Y1, (BX)
 	ADDQ    $0x00000008, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 176(DX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (BX)
 	ADDQ    $0x00000010, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 184(DX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (BX)
 	ADDQ    $0x00000018, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 192(DX), Y1
 	VMULPD  Y0, Y1, Y1
 	VMOVUPD Y1, (BX)
 	ADDQ    $0x00000020, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VMOVUPD 32(DX), Y1
 	VPERMPD $0x1b, 200(DX), Y2
 	VMULPD  Y0, Y2, Y2
@@ -576,7 +614,7 @@ l11:
 	VMOVUPD Y2, 32(BX)
 	ADDQ    $0x00000028, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 208(DX), Y2
 	VMULPD  Y0, Y2, Y2
 	VMOVUPD Y2, (BX)
@@ -585,7 +623,7 @@ l11:
 	VMOVUPD Y2, 32(BX)
 	ADDQ    $0x00000030, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 216(DX), Y2
 	VMULPD  Y0, Y2, Y2
 	VMOVUPD Y2, (BX)
@@ -594,7 +632,7 @@ l11:
 	VMOVUPD Y2, 32(BX)
 	ADDQ    $0x00000038, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 224(DX), Y2
 	VMULPD  Y0, Y2, Y2
 	VMOVUPD Y2, (BX)
@@ -603,7 +641,7 @@ l11:
 	VMOVUPD Y2, 32(BX)
 	ADDQ    $0x00000040, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VMOVUPD 64(DX), Y2
 	VPERMPD $0x1b, 232(DX), Y3
 	VMULPD  Y0, Y3, Y3
@@ -616,7 +654,7 @@ l11:
 	VMOVUPD Y3, 64(BX)
 	ADDQ    $0x00000048, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 240(DX), Y3
 	VMULPD  Y0, Y3, Y3
 	VMOVUPD Y3, (BX)
@@ -628,7 +666,7 @@ l11:
 	VMOVUPD Y3, 64(BX)
 	ADDQ    $0x00000050, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 248(DX), Y3
 	VMULPD  Y0, Y3, Y3
 	VMOVUPD Y3, (BX)
@@ -640,7 +678,7 @@ l11:
 	VMOVUPD Y3, 64(BX)
 	ADDQ    $0x00000058, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 256(DX), Y3
 	VMULPD  Y0, Y3, Y3
 	VMOVUPD Y3, (BX)
@@ -652,7 +690,7 @@ l11:
 	VMOVUPD Y3, 64(BX)
 	ADDQ    $0x00000060, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VMOVUPD 96(DX), Y3
 	VPERMPD $0x1b, 264(DX), Y4
 	VMULPD  Y0, Y4, Y4
@@ -668,7 +706,7 @@ l11:
 	VMOVUPD Y4, 96(BX)
 	ADDQ    $0x00000068, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 272(DX), Y4
 	VMULPD  Y0, Y4, Y4
 	VMOVUPD Y4, (BX)
@@ -683,7 +721,7 @@ l11:
 	VMOVUPD Y4, 96(BX)
 	ADDQ    $0x00000070, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 280(DX), Y4
 	VMULPD  Y0, Y4, Y4
 	VMOVUPD Y4, (BX)
@@ -698,7 +736,7 @@ l11:
 	VMOVUPD Y4, 96(BX)
 	ADDQ    $0x00000078, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 288(DX), Y4
 	VMULPD  Y0, Y4, Y4
 	VMOVUPD Y4, (BX)
@@ -713,7 +751,7 @@ l11:
 	VMOVUPD Y4, 96(BX)
 	ADDQ    $0x00000080, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VMOVUPD 128(DX), Y4
 	VPERMPD $0x1b, 296(DX), Y5
 	VMULPD  Y0, Y5, Y5
@@ -732,7 +770,7 @@ l11:
 	VMOVUPD Y5, 128(BX)
 	ADDQ    $0x00000088, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 304(DX), Y5
 	VMULPD  Y0, Y5, Y5
 	VMOVUPD Y5, (BX)
@@ -750,7 +788,7 @@ l11:
 	VMOVUPD Y5, 128(BX)
 	ADDQ    $0x00000090, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 312(DX), Y5
 	VMULPD  Y0, Y5, Y5
 	VMOVUPD Y5, (BX)
@@ -768,7 +806,7 @@ l11:
 	VMOVUPD Y5, 128(BX)
 	ADDQ    $0x00000098, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 320(DX), Y5
 	VMULPD  Y0, Y5, Y5
 	VMOVUPD Y5, (BX)
@@ -786,7 +824,7 @@ l11:
 	VMOVUPD Y5, 128(BX)
 	ADDQ    $0x000000a0, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VMOVUPD 160(DX), Y5
 	VPERMPD $0x1b, 328(DX), Y6
 	VMULPD  Y0, Y6, Y6
@@ -808,7 +846,7 @@ l11:
 	VMOVUPD Y6, 160(BX)
 	ADDQ    $0x000000a8, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 336(DX), Y6
 	VMULPD  Y0, Y6, Y6
 	VMOVUPD Y6, (BX)
@@ -829,7 +867,7 @@ l11:
 	VMOVUPD Y6, 160(BX)
 	ADDQ    $0x000000b0, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 344(DX), Y6
 	VMULPD  Y0, Y6, Y6
 	VMOVUPD Y6, (BX)
@@ -850,7 +888,7 @@ l11:
 	VMOVUPD Y6, 160(BX)
 	ADDQ    $0x000000b8, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 	VPERMPD $0x1b, 352(DX), Y6
 	VMULPD  Y0, Y6, Y6
 	VMOVUPD Y6, (BX)
@@ -871,29 +909,29 @@ l11:
 	VMOVUPD Y0, 160(BX)
 	ADDQ    $0x000000c0, BX
 	DECQ    SI
-	JZ      l14
+	JZ      l18
 
-l14:
+l18:
 	VXORPD  Y0, Y0, Y0
 	VMOVUPD Y0, (BX)
 
-l13:
+l17:
 	MOVQ  c+32(FP), DX
 	MOVQ  out_base+0(FP), BX
 	MOVSD weight+24(FP), X0
 	MOVQ  out_len+8(FP), SI
 	CMPQ  SI, $0x00000001
-	JL    l16
+	JL    l20
 
-l15:
+l19:
 	VXORPD Y1, Y1, Y1
 	MOVQ   flights+72(FP), DI
 	MOVQ   CX, R8
 	MOVQ   count+80(FP), R9
 	CMPQ   R9, $0x00000001
-	JL     l18
+	JL     l22
 
-l17:
+l21:
 	MOVQ    AX, R10
 	VXORPD  Y2, Y2, Y2
 	VXORPD  Y3, Y3, Y3
@@ -909,9 +947,9 @@ l17:
 	VXORPD  Y13, Y13, Y13
 	MOVWQZX 24(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l20
+	JL      l24
 
-l19:
+l23:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -929,14 +967,14 @@ l19:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l19
+	JGE          l23
 
-l20:
+l24:
 	MOVWQZX 22(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l22
+	JL      l26
 
-l21:
+l25:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -953,14 +991,14 @@ l21:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l21
+	JGE          l25
 
-l22:
+l26:
 	MOVWQZX 20(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l24
+	JL      l28
 
-l23:
+l27:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -976,14 +1014,14 @@ l23:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l23
+	JGE          l27
 
-l24:
+l28:
 	MOVWQZX 18(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l26
+	JL      l30
 
-l25:
+l29:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -998,14 +1036,14 @@ l25:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l25
+	JGE          l29
 
-l26:
+l30:
 	MOVWQZX 16(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l28
+	JL      l32
 
-l27:
+l31:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -1019,14 +1057,14 @@ l27:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l27
+	JGE          l31
 
-l28:
+l32:
 	MOVWQZX 14(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l30
+	JL      l34
 
-l29:
+l33:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -1039,14 +1077,14 @@ l29:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l29
+	JGE          l33
 
-l30:
+l34:
 	MOVWQZX 12(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l32
+	JL      l36
 
-l31:
+l35:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -1058,14 +1096,14 @@ l31:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l31
+	JGE          l35
 
-l32:
+l36:
 	MOVWQZX 10(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l34
+	JL      l38
 
-l33:
+l37:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -1076,14 +1114,14 @@ l33:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l33
+	JGE          l37
 
-l34:
+l38:
 	MOVWQZX 8(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l36
+	JL      l40
 
-l35:
+l39:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -1093,14 +1131,14 @@ l35:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l35
+	JGE          l39
 
-l36:
+l40:
 	MOVWQZX 6(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l38
+	JL      l42
 
-l37:
+l41:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -1109,14 +1147,14 @@ l37:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l37
+	JGE          l41
 
-l38:
+l42:
 	MOVWQZX 4(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l40
+	JL      l44
 
-l39:
+l43:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	VFMADD231PD  32(DX), Y14, Y3
@@ -1124,71 +1162,71 @@ l39:
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l39
+	JGE          l43
 
-l40:
+l44:
 	MOVWQZX 2(DI), R11
 	CMPQ    R11, $0x00000001
-	JL      l42
+	JL      l46
 
-l41:
+l45:
 	VBROADCASTSD (R10), Y14
 	VFMADD231PD  (DX), Y14, Y2
 	ADDQ         $0x00000020, DX
 	ADDQ         $0x08, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l41
+	JGE          l45
 
-l42:
+l46:
 	MOVWQZX     (DI), R10
 	VXORPD      Y14, Y14, Y14
 	VFMADD231PD (R8), Y2, Y1
 	DECQ        R10
-	JZ          l43
+	JZ          l47
 	VFMADD231PD 32(R8), Y3, Y14
 	DECQ        R10
-	JZ          l43
+	JZ          l47
 	VFMADD231PD 64(R8), Y4, Y1
 	DECQ        R10
-	JZ          l43
+	JZ          l47
 	VFMADD231PD 96(R8), Y5, Y14
 	DECQ        R10
-	JZ          l43
+	JZ          l47
 	VFMADD231PD 128(R8), Y6, Y1
 	DECQ        R10
-	JZ          l43
+	JZ          l47
 	VFMADD231PD 160(R8), Y7, Y14
 	DECQ        R10
-	JZ          l43
+	JZ          l47
 	VFMADD231PD 192(R8), Y8, Y1
 	DECQ        R10
-	JZ          l43
+	JZ          l47
 	VFMADD231PD 224(R8), Y9, Y14
 	DECQ        R10
-	JZ          l43
+	JZ          l47
 	VFMADD231PD 256(R8), Y10, Y1
 	DECQ        R10
-	JZ          l43
+	JZ          l47
 	VFMADD231PD 288(R8), Y11, Y14
 	DECQ        R10
-	JZ          l43
+	JZ          l47
 	VFMADD231PD 320(R8), Y12, Y1
 	DECQ        R10
-	JZ          l43
+	JZ          l47
 	VFMADD231PD 352(R8), Y13, Y14
 	DECQ        R10
-	JZ          l43
+	JZ          l47
 
-l43:
+l47:
 	VADDPD Y14, Y1, Y1
 	ADDQ   $0x00000180, R8
 	ADDQ   $0x1a, DI
 	SUBQ   $0x00000001, R9
 	CMPQ   R9, $0x00000001
-	JGE    l17
+	JGE    l21
 
-l18:
+l22:
 	VMOVAPD      Y1, Y1
 	VEXTRACTF128 $0x01, Y1, X2
 	VADDPD       X1, X2, X2
@@ -1198,9 +1236,9 @@ l18:
 	ADDQ         $0x08, BX
 	SUBQ         $0x00000001, SI
 	CMPQ         SI, $0x00000001
-	JGE          l15
+	JGE          l19
 
-l16:
+l20:
 	VZEROUPPER
 	RET
 
@@ -1231,16 +1269,16 @@ TEXT ·productAVX2(SB), NOSPLIT, $24-96
 	MOVQ a+8(FP), SI
 	MOVQ SI, 16(SP)
 	CMPQ (SP), $0x00000004
-	JL   l45
+	JL   l49
 
-l44:
+l48:
 	MOVQ 8(SP), SI
 	MOVQ b+16(FP), DI
 	MOVQ cols+32(FP), R8
 	CMPQ R8, $0x0000000c
-	JL   l47
+	JL   l51
 
-l46:
+l50:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1257,9 +1295,9 @@ l46:
 	MOVQ   16(SP), R10
 	MOVQ   depth+40(FP), R11
 	CMPQ   R11, $0x00000001
-	JL     l49
+	JL     l53
 
-l48:
+l52:
 	VMOVUPD      (R9), Y12
 	VMOVUPD      32(R9), Y13
 	VMOVUPD      64(R9), Y14
@@ -1283,9 +1321,9 @@ l48:
 	ADDQ         CX, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l48
+	JGE          l52
 
-l49:
+l53:
 	VBROADCASTSD alpha+88(FP), Y12
 	VBROADCASTSD beta+80(FP), Y13
 	MOVQ         SI, R9
@@ -1347,13 +1385,76 @@ l49:
 	ADDQ         $0x00000060, DI
 	SUBQ         $0x0000000c, R8
 	CMPQ         R8, $0x0000000c
-	JGE          l46
+	JGE          l50
 
-l47:
+l51:
+	CMPQ R8, $0x00000004
+	JL   l55
+
+l54:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ   DI, R9
+	MOVQ   16(SP), R10
+	MOVQ   depth+40(FP), R11
+	CMPQ   R11, $0x00000001
+	JL     l57
+
+l56:
+	VMOVUPD      (R9), Y4
+	VBROADCASTSD (R10), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VBROADCASTSD (R10)(AX*1), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	VBROADCASTSD (R10)(AX*2), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VBROADCASTSD (R10)(BX*1), Y5
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         DX, R9
+	ADDQ         CX, R10
+	SUBQ         $0x00000001, R11
+	CMPQ         R11, $0x00000001
+	JGE          l56
+
+l57:
+	VBROADCASTSD alpha+88(FP), Y4
+	VBROADCASTSD beta+80(FP), Y5
+	MOVQ         SI, R9
+	MOVQ         cStride+48(FP), R10
+	SHLQ         $0x03, R10
+	VMULPD       Y4, Y0, Y0
+	VMOVUPD      (R9), Y6
+	VFMADD231PD  Y6, Y5, Y0
+	VMOVUPD      Y0, (R9)
+	ADDQ         R10, R9
+	VMULPD       Y4, Y1, Y1
+	VMOVUPD      (R9), Y0
+	VFMADD231PD  Y0, Y5, Y1
+	VMOVUPD      Y1, (R9)
+	ADDQ         R10, R9
+	VMULPD       Y4, Y2, Y2
+	VMOVUPD      (R9), Y0
+	VFMADD231PD  Y0, Y5, Y2
+	VMOVUPD      Y2, (R9)
+	ADDQ         R10, R9
+	VMULPD       Y4, Y3, Y3
+	VMOVUPD      (R9), Y0
+	VFMADD231PD  Y0, Y5, Y3
+	VMOVUPD      Y3, (R9)
+	ADDQ         R10, R9
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x00000020, DI
+	SUBQ         $0x00000004, R8
+	CMPQ         R8, $0x00000004
+	JGE          l54
+
+l55:
 	CMPQ R8, $0x00000001
-	JL   l51
+	JL   l59
 
-l50:
+l58:
 	MOVQ    R8, R10
 	LEAQ    edge<>+256(SB), R9
 	NEGQ    R10
@@ -1366,9 +1467,9 @@ l50:
 	MOVQ    16(SP), R10
 	MOVQ    depth+40(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l53
+	JL      l61
 
-l52:
+l60:
 	VMASKMOVPD   (R9), Y0, Y5
 	VBROADCASTSD (R10), Y6
 	VFMADD231PD  Y5, Y6, Y1
@@ -1382,9 +1483,9 @@ l52:
 	ADDQ         CX, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l52
+	JGE          l60
 
-l53:
+l61:
 	VBROADCASTSD alpha+88(FP), Y5
 	VBROADCASTSD beta+80(FP), Y6
 	MOVQ         SI, R9
@@ -1414,9 +1515,9 @@ l53:
 	ADDQ         $0x00000020, DI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000001
-	JGE          l50
+	JGE          l58
 
-l51:
+l59:
 	MOVQ   cStride+48(FP), SI
 	IMUL3Q $0x00000020, SI, SI
 	ADDQ   SI, 8(SP)
@@ -1425,20 +1526,20 @@ l51:
 	ADDQ   SI, 16(SP)
 	SUBQ   $0x00000004, (SP)
 	CMPQ   (SP), $0x00000004
-	JGE    l44
+	JGE    l48
 
-l45:
+l49:
 	CMPQ (SP), $0x00000002
-	JL   l55
+	JL   l63
 
-l54:
+l62:
 	MOVQ 8(SP), BX
 	MOVQ b+16(FP), SI
 	MOVQ cols+32(FP), DI
 	CMPQ DI, $0x00000010
-	JL   l57
+	JL   l65
 
-l56:
+l64:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1451,9 +1552,9 @@ l56:
 	MOVQ   16(SP), R9
 	MOVQ   depth+40(FP), R10
 	CMPQ   R10, $0x00000001
-	JL     l59
+	JL     l67
 
-l58:
+l66:
 	VMOVUPD      (R8), Y8
 	VMOVUPD      32(R8), Y9
 	VMOVUPD      64(R8), Y10
@@ -1472,9 +1573,9 @@ l58:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l58
+	JGE          l66
 
-l59:
+l67:
 	VBROADCASTSD alpha+88(FP), Y8
 	VBROADCASTSD beta+80(FP), Y9
 	MOVQ         BX, R8
@@ -1518,13 +1619,60 @@ l59:
 	ADDQ         $0x00000080, SI
 	SUBQ         $0x00000010, DI
 	CMPQ         DI, $0x00000010
-	JGE          l56
+	JGE          l64
 
-l57:
+l65:
+	CMPQ DI, $0x00000004
+	JL   l69
+
+l68:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVQ   SI, R8
+	MOVQ   16(SP), R9
+	MOVQ   depth+40(FP), R10
+	CMPQ   R10, $0x00000001
+	JL     l71
+
+l70:
+	VMOVUPD      (R8), Y2
+	VBROADCASTSD (R9), Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VBROADCASTSD (R9)(AX*1), Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         DX, R8
+	ADDQ         CX, R9
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          l70
+
+l71:
+	VBROADCASTSD alpha+88(FP), Y2
+	VBROADCASTSD beta+80(FP), Y3
+	MOVQ         BX, R8
+	MOVQ         cStride+48(FP), R9
+	SHLQ         $0x03, R9
+	VMULPD       Y2, Y0, Y0
+	VMOVUPD      (R8), Y4
+	VFMADD231PD  Y4, Y3, Y0
+	VMOVUPD      Y0, (R8)
+	ADDQ         R9, R8
+	VMULPD       Y2, Y1, Y1
+	VMOVUPD      (R8), Y0
+	VFMADD231PD  Y0, Y3, Y1
+	VMOVUPD      Y1, (R8)
+	ADDQ         R9, R8
+	ADDQ         $0x00000020, BX
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000004, DI
+	CMPQ         DI, $0x00000004
+	JGE          l68
+
+l69:
 	CMPQ DI, $0x00000001
-	JL   l61
+	JL   l73
 
-l60:
+l72:
 	MOVQ    DI, R9
 	LEAQ    edge<>+256(SB), R8
 	NEGQ    R9
@@ -1535,9 +1683,9 @@ l60:
 	MOVQ    16(SP), R9
 	MOVQ    depth+40(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l63
+	JL      l75
 
-l62:
+l74:
 	VMASKMOVPD   (R8), Y0, Y3
 	VBROADCASTSD (R9), Y4
 	VFMADD231PD  Y3, Y4, Y1
@@ -1547,9 +1695,9 @@ l62:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l62
+	JGE          l74
 
-l63:
+l75:
 	VBROADCASTSD alpha+88(FP), Y3
 	VBROADCASTSD beta+80(FP), Y4
 	MOVQ         BX, R8
@@ -1569,9 +1717,9 @@ l63:
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x00000004, DI
 	CMPQ         DI, $0x00000001
-	JGE          l60
+	JGE          l72
 
-l61:
+l73:
 	MOVQ   cStride+48(FP), BX
 	IMUL3Q $0x00000010, BX, BX
 	ADDQ   BX, 8(SP)
@@ -1580,20 +1728,20 @@ l61:
 	ADDQ   BX, 16(SP)
 	SUBQ   $0x00000002, (SP)
 	CMPQ   (SP), $0x00000002
-	JGE    l54
+	JGE    l62
 
-l55:
+l63:
 	CMPQ (SP), $0x00000001
-	JL   l65
+	JL   l77
 
-l64:
+l76:
 	MOVQ 8(SP), AX
 	MOVQ b+16(FP), BX
 	MOVQ cols+32(FP), SI
 	CMPQ SI, $0x00000010
-	JL   l67
+	JL   l79
 
-l66:
+l78:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1602,9 +1750,9 @@ l66:
 	MOVQ   16(SP), R8
 	MOVQ   depth+40(FP), R9
 	CMPQ   R9, $0x00000001
-	JL     l69
+	JL     l81
 
-l68:
+l80:
 	VMOVUPD      (DI), Y4
 	VMOVUPD      32(DI), Y5
 	VMOVUPD      64(DI), Y6
@@ -1618,9 +1766,9 @@ l68:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l68
+	JGE          l80
 
-l69:
+l81:
 	VBROADCASTSD alpha+88(FP), Y4
 	VBROADCASTSD beta+80(FP), Y5
 	MOVQ         AX, DI
@@ -1647,13 +1795,52 @@ l69:
 	ADDQ         $0x00000080, BX
 	SUBQ         $0x00000010, SI
 	CMPQ         SI, $0x00000010
-	JGE          l66
+	JGE          l78
 
-l67:
+l79:
+	CMPQ SI, $0x00000004
+	JL   l83
+
+l82:
+	VXORPD Y0, Y0, Y0
+	MOVQ   BX, DI
+	MOVQ   16(SP), R8
+	MOVQ   depth+40(FP), R9
+	CMPQ   R9, $0x00000001
+	JL     l85
+
+l84:
+	VMOVUPD      (DI), Y1
+	VBROADCASTSD (R8), Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         DX, DI
+	ADDQ         CX, R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          l84
+
+l85:
+	VBROADCASTSD alpha+88(FP), Y1
+	VBROADCASTSD beta+80(FP), Y2
+	MOVQ         AX, DI
+	MOVQ         cStride+48(FP), R8
+	SHLQ         $0x03, R8
+	VMULPD       Y1, Y0, Y0
+	VMOVUPD      (DI), Y1
+	VFMADD231PD  Y1, Y2, Y0
+	VMOVUPD      Y0, (DI)
+	ADDQ         R8, DI
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, BX
+	SUBQ         $0x00000004, SI
+	CMPQ         SI, $0x00000004
+	JGE          l82
+
+l83:
 	CMPQ SI, $0x00000001
-	JL   l71
+	JL   l87
 
-l70:
+l86:
 	MOVQ    SI, R8
 	LEAQ    edge<>+256(SB), DI
 	NEGQ    R8
@@ -1663,9 +1850,9 @@ l70:
 	MOVQ    16(SP), R8
 	MOVQ    depth+40(FP), R9
 	CMPQ    R9, $0x00000001
-	JL      l73
+	JL      l89
 
-l72:
+l88:
 	VMASKMOVPD   (DI), Y0, Y2
 	VBROADCASTSD (R8), Y3
 	VFMADD231PD  Y2, Y3, Y1
@@ -1673,9 +1860,9 @@ l72:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l72
+	JGE          l88
 
-l73:
+l89:
 	VBROADCASTSD alpha+88(FP), Y2
 	VBROADCASTSD beta+80(FP), Y3
 	MOVQ         AX, DI
@@ -1690,9 +1877,9 @@ l73:
 	ADDQ         $0x00000020, BX
 	SUBQ         $0x00000004, SI
 	CMPQ         SI, $0x00000001
-	JGE          l70
+	JGE          l86
 
-l71:
+l87:
 	MOVQ   cStride+48(FP), AX
 	IMUL3Q $0x00000008, AX, AX
 	ADDQ   AX, 8(SP)
@@ -1701,9 +1888,9 @@ l71:
 	ADDQ   AX, 16(SP)
 	SUBQ   $0x00000001, (SP)
 	CMPQ   (SP), $0x00000001
-	JGE    l64
+	JGE    l76
 
-l65:
+l77:
 	VZEROUPPER
 	RET
 
@@ -1718,9 +1905,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	VXORPD Y3, Y3, Y3
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000010
-	JL     l75
+	JL     l91
 
-l74:
+l90:
 	VMOVUPD     (AX), Y4
 	VMOVUPD     (CX), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -1737,13 +1924,27 @@ l74:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l74
+	JGE         l90
 
-l75:
+l91:
+	CMPQ DX, $0x00000004
+	JL   l93
+
+l92:
+	VMOVUPD     (AX), Y4
+	VMOVUPD     (CX), Y5
+	VFMADD231PD Y4, Y5, Y0
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	SUBQ        $0x00000004, DX
+	CMPQ        DX, $0x00000004
+	JGE         l92
+
+l93:
 	CMPQ DX, $0x00000001
-	JL   l77
+	JL   l95
 
-l76:
+l94:
 	MOVQ        DX, SI
 	LEAQ        edge<>+256(SB), BX
 	NEGQ        SI
@@ -1755,9 +1956,9 @@ l76:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000004, DX
 	CMPQ        DX, $0x00000001
-	JGE         l76
+	JGE         l94
 
-l77:
+l95:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y3, Y2, Y2
 	VADDPD       Y2, Y0, Y0
@@ -1777,9 +1978,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	VBROADCASTSD alpha+0(FP), Y0
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000008
-	JL           l79
+	JL           l97
 
-l78:
+l96:
 	VMOVUPD     (CX), Y1
 	VMOVUPD     (AX), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -1792,13 +1993,28 @@ l78:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000008, DX
 	CMPQ        DX, $0x00000008
-	JGE         l78
+	JGE         l96
 
-l79:
+l97:
+	CMPQ DX, $0x00000004
+	JL   l99
+
+l98:
+	VMOVUPD     (CX), Y1
+	VMOVUPD     (AX), Y2
+	VFMADD231PD Y2, Y0, Y1
+	VMOVUPD     Y1, (CX)
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	SUBQ        $0x00000004, DX
+	CMPQ        DX, $0x00000004
+	JGE         l98
+
+l99:
 	CMPQ DX, $0x00000001
-	JL   l81
+	JL   l101
 
-l80:
+l100:
 	MOVQ        DX, SI
 	LEAQ        edge<>+256(SB), BX
 	NEGQ        SI
@@ -1811,9 +2027,9 @@ l80:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000004, DX
 	CMPQ        DX, $0x00000001
-	JGE         l80
+	JGE         l100
 
-l81:
+l101:
 	VZEROUPPER
 	RET
 
@@ -1825,9 +2041,9 @@ TEXT ·addProductAVX2(SB), NOSPLIT, $0-72
 	MOVQ y_base+48(FP), DX
 	MOVQ sum_len+8(FP), BX
 	CMPQ BX, $0x00000008
-	JL   l83
+	JL   l103
 
-l82:
+l102:
 	VMOVUPD     (AX), Y0
 	VMOVUPD     (CX), Y1
 	VMOVUPD     (DX), Y2
@@ -1843,13 +2059,30 @@ l82:
 	ADDQ        $0x00000040, DX
 	SUBQ        $0x00000008, BX
 	CMPQ        BX, $0x00000008
-	JGE         l82
+	JGE         l102
 
-l83:
+l103:
+	CMPQ BX, $0x00000004
+	JL   l105
+
+l104:
+	VMOVUPD     (AX), Y0
+	VMOVUPD     (CX), Y1
+	VMOVUPD     (DX), Y2
+	VFMADD231PD Y1, Y2, Y0
+	VMOVUPD     Y0, (AX)
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000004, BX
+	CMPQ        BX, $0x00000004
+	JGE         l104
+
+l105:
 	CMPQ BX, $0x00000001
-	JL   l85
+	JL   l107
 
-l84:
+l106:
 	MOVQ        BX, DI
 	LEAQ        edge<>+256(SB), SI
 	NEGQ        DI
@@ -1864,9 +2097,9 @@ l84:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, BX
 	CMPQ        BX, $0x00000001
-	JGE         l84
+	JGE         l106
 
-l85:
+l107:
 	VZEROUPPER
 	RET
 
@@ -1876,15 +2109,15 @@ TEXT ·runAVX2(SB), NOSPLIT, $0-48
 	MOVQ registers+24(FP), AX
 	MOVQ lanes+40(FP), CX
 	CMPQ CX, $0x00000001
-	JL   l87
+	JL   l109
 
-l86:
+l108:
 	MOVQ code_base+0(FP), DX
 	MOVQ code_len+8(FP), BX
 	LEAQ (DX)(BX*4), BX
 	MOVQ scalars+32(FP), SI
 
-l88:
+l110:
 	MOVLQSX (DX), DI
 	MOVLQSX 4(DX), R8
 	MOVLQSX 8(DX), R9
@@ -1899,9 +2132,9 @@ l88:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPQ    R8, $0x00000001
-	JL      l92
+	JL      l114
 
-l91:
+l113:
 	MOVLQSX     (DX), R11
 	MOVLQSX     4(DX), R12
 	VMOVUPD     (AX)(R11*8), Y8
@@ -1923,13 +2156,13 @@ l91:
 	ADDQ        $0x08, DX
 	SUBQ        $0x00000001, R8
 	CMPQ        R8, $0x00000001
-	JGE         l91
+	JGE         l113
 
-l92:
+l114:
 	CMPQ R9, $0x00000001
-	JL   l94
+	JL   l116
 
-l93:
+l115:
 	MOVLQSX      (DX), R8
 	VBROADCASTSD (SI)(R8*8), Y8
 	MOVLQSX      4(DX), R8
@@ -1944,11 +2177,11 @@ l93:
 	ADDQ         $0x08, DX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l93
+	JGE          l115
 
-l94:
+l116:
 	TESTQ   R10, R10
-	JNZ     l89
+	JNZ     l111
 	VMOVUPD Y0, (AX)(DI*8)
 	VMOVUPD Y1, 32(AX)(DI*8)
 	VMOVUPD Y2, 64(AX)(DI*8)
@@ -1958,10 +2191,10 @@ l94:
 	VMOVUPD Y6, 192(AX)(DI*8)
 	VMOVUPD Y7, 224(AX)(DI*8)
 	CMPQ    DX, BX
-	JB      l88
-	JMP     l90
+	JB      l110
+	JMP     l112
 
-l89:
+l111:
 	VMOVUPD      Y4, 128(AX)(DI*8)
 	VMOVUPD      Y5, 160(AX)(DI*8)
 	VMOVUPD      Y6, 192(AX)(DI*8)
@@ -2251,15 +2484,15 @@ l89:
 	VMOVUPD      Y11, 1216(AX)(DI*8)
 	VMOVUPD      Y8, 1248(AX)(DI*8)
 	CMPQ         DX, BX
-	JB           l88
+	JB           l110
 
-l90:
+l112:
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000020, CX
 	CMPQ CX, $0x00000001
-	JGE  l86
+	JGE  l108
 
-l87:
+l109:
 	VZEROUPPER
 	RET
 
@@ -2334,16 +2567,16 @@ TEXT ·productAVX512(SB), NOSPLIT, $24-96
 	MOVQ a+8(FP), SI
 	MOVQ SI, 16(SP)
 	CMPQ (SP), $0x00000008
-	JL   l96
+	JL   l118
 
-l95:
+l117:
 	MOVQ 8(SP), SI
 	MOVQ b+16(FP), DI
 	MOVQ cols+32(FP), R8
 	CMPQ R8, $0x00000018
-	JL   l98
+	JL   l120
 
-l97:
+l119:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2373,9 +2606,9 @@ l97:
 	LEAQ   (R10)(AX*4), R11
 	MOVQ   depth+40(FP), R12
 	CMPQ   R12, $0x00000001
-	JL     l100
+	JL     l122
 
-l99:
+l121:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -2416,9 +2649,9 @@ l99:
 	ADDQ         CX, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          l99
+	JGE          l121
 
-l100:
+l122:
 	VBROADCASTSD alpha+88(FP), Z24
 	VBROADCASTSD beta+80(FP), Z25
 	MOVQ         SI, R9
@@ -2532,13 +2765,13 @@ l100:
 	ADDQ         $0x000000c0, DI
 	SUBQ         $0x00000018, R8
 	CMPQ         R8, $0x00000018
-	JGE          l97
+	JGE          l119
 
-l98:
+l120:
 	CMPQ R8, $0x00000001
-	JL   l102
+	JL   l124
 
-l101:
+l123:
 	VPBROADCASTQ R8, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -2554,9 +2787,9 @@ l101:
 	LEAQ         (R10)(AX*4), R11
 	MOVQ         depth+40(FP), R12
 	CMPQ         R12, $0x00000001
-	JL           l104
+	JL           l126
 
-l103:
+l125:
 	VMOVUPD.Z    (R9), K1, Z8
 	VBROADCASTSD (R10), Z9
 	VFMADD231PD  Z8, Z9, Z0
@@ -2579,9 +2812,9 @@ l103:
 	ADDQ         CX, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          l103
+	JGE          l125
 
-l104:
+l126:
 	VBROADCASTSD alpha+88(FP), Z8
 	VBROADCASTSD beta+80(FP), Z9
 	MOVQ         SI, R9
@@ -2631,9 +2864,9 @@ l104:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000001
-	JGE          l101
+	JGE          l123
 
-l102:
+l124:
 	MOVQ   cStride+48(FP), SI
 	IMUL3Q $0x00000040, SI, SI
 	ADDQ   SI, 8(SP)
@@ -2642,20 +2875,20 @@ l102:
 	ADDQ   SI, 16(SP)
 	SUBQ   $0x00000008, (SP)
 	CMPQ   (SP), $0x00000008
-	JGE    l95
+	JGE    l117
 
-l96:
+l118:
 	CMPQ (SP), $0x00000004
-	JL   l106
+	JL   l128
 
-l105:
+l127:
 	MOVQ 8(SP), SI
 	MOVQ b+16(FP), DI
 	MOVQ cols+32(FP), R8
 	CMPQ R8, $0x00000018
-	JL   l108
+	JL   l130
 
-l107:
+l129:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2672,9 +2905,9 @@ l107:
 	MOVQ   16(SP), R10
 	MOVQ   depth+40(FP), R11
 	CMPQ   R11, $0x00000001
-	JL     l110
+	JL     l132
 
-l109:
+l131:
 	VMOVUPD      (R9), Z12
 	VMOVUPD      64(R9), Z13
 	VMOVUPD      128(R9), Z14
@@ -2698,9 +2931,9 @@ l109:
 	ADDQ         CX, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l109
+	JGE          l131
 
-l110:
+l132:
 	VBROADCASTSD alpha+88(FP), Z12
 	VBROADCASTSD beta+80(FP), Z13
 	MOVQ         SI, R9
@@ -2762,13 +2995,13 @@ l110:
 	ADDQ         $0x000000c0, DI
 	SUBQ         $0x00000018, R8
 	CMPQ         R8, $0x00000018
-	JGE          l107
+	JGE          l129
 
-l108:
+l130:
 	CMPQ R8, $0x00000001
-	JL   l112
+	JL   l134
 
-l111:
+l133:
 	VPBROADCASTQ R8, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -2779,9 +3012,9 @@ l111:
 	MOVQ         16(SP), R10
 	MOVQ         depth+40(FP), R11
 	CMPQ         R11, $0x00000001
-	JL           l114
+	JL           l136
 
-l113:
+l135:
 	VMOVUPD.Z    (R9), K1, Z4
 	VBROADCASTSD (R10), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -2795,9 +3028,9 @@ l113:
 	ADDQ         CX, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l113
+	JGE          l135
 
-l114:
+l136:
 	VBROADCASTSD alpha+88(FP), Z4
 	VBROADCASTSD beta+80(FP), Z5
 	MOVQ         SI, R9
@@ -2827,9 +3060,9 @@ l114:
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000008, R8
 	CMPQ         R8, $0x00000001
-	JGE          l111
+	JGE          l133
 
-l112:
+l134:
 	MOVQ   cStride+48(FP), SI
 	IMUL3Q $0x00000020, SI, SI
 	ADDQ   SI, 8(SP)
@@ -2838,20 +3071,20 @@ l112:
 	ADDQ   SI, 16(SP)
 	SUBQ   $0x00000004, (SP)
 	CMPQ   (SP), $0x00000004
-	JGE    l105
+	JGE    l127
 
-l106:
+l128:
 	CMPQ (SP), $0x00000002
-	JL   l116
+	JL   l138
 
-l115:
+l137:
 	MOVQ 8(SP), BX
 	MOVQ b+16(FP), SI
 	MOVQ cols+32(FP), DI
 	CMPQ DI, $0x00000020
-	JL   l118
+	JL   l140
 
-l117:
+l139:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2864,9 +3097,9 @@ l117:
 	MOVQ   16(SP), R9
 	MOVQ   depth+40(FP), R10
 	CMPQ   R10, $0x00000001
-	JL     l120
+	JL     l142
 
-l119:
+l141:
 	VMOVUPD      (R8), Z8
 	VMOVUPD      64(R8), Z9
 	VMOVUPD      128(R8), Z10
@@ -2885,9 +3118,9 @@ l119:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l119
+	JGE          l141
 
-l120:
+l142:
 	VBROADCASTSD alpha+88(FP), Z8
 	VBROADCASTSD beta+80(FP), Z9
 	MOVQ         BX, R8
@@ -2931,13 +3164,13 @@ l120:
 	ADDQ         $0x00000100, SI
 	SUBQ         $0x00000020, DI
 	CMPQ         DI, $0x00000020
-	JGE          l117
+	JGE          l139
 
-l118:
+l140:
 	CMPQ DI, $0x00000001
-	JL   l122
+	JL   l144
 
-l121:
+l143:
 	VPBROADCASTQ DI, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -2946,9 +3179,9 @@ l121:
 	MOVQ         16(SP), R9
 	MOVQ         depth+40(FP), R10
 	CMPQ         R10, $0x00000001
-	JL           l124
+	JL           l146
 
-l123:
+l145:
 	VMOVUPD.Z    (R8), K1, Z2
 	VBROADCASTSD (R9), Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -2958,9 +3191,9 @@ l123:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l123
+	JGE          l145
 
-l124:
+l146:
 	VBROADCASTSD alpha+88(FP), Z2
 	VBROADCASTSD beta+80(FP), Z3
 	MOVQ         BX, R8
@@ -2980,9 +3213,9 @@ l124:
 	ADDQ         $0x00000040, SI
 	SUBQ         $0x00000008, DI
 	CMPQ         DI, $0x00000001
-	JGE          l121
+	JGE          l143
 
-l122:
+l144:
 	MOVQ   cStride+48(FP), BX
 	IMUL3Q $0x00000010, BX, BX
 	ADDQ   BX, 8(SP)
@@ -2991,20 +3224,20 @@ l122:
 	ADDQ   BX, 16(SP)
 	SUBQ   $0x00000002, (SP)
 	CMPQ   (SP), $0x00000002
-	JGE    l115
+	JGE    l137
 
-l116:
+l138:
 	CMPQ (SP), $0x00000001
-	JL   l126
+	JL   l148
 
-l125:
+l147:
 	MOVQ 8(SP), AX
 	MOVQ b+16(FP), BX
 	MOVQ cols+32(FP), SI
 	CMPQ SI, $0x00000020
-	JL   l128
+	JL   l150
 
-l127:
+l149:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -3013,9 +3246,9 @@ l127:
 	MOVQ   16(SP), R8
 	MOVQ   depth+40(FP), R9
 	CMPQ   R9, $0x00000001
-	JL     l130
+	JL     l152
 
-l129:
+l151:
 	VMOVUPD      (DI), Z4
 	VMOVUPD      64(DI), Z5
 	VMOVUPD      128(DI), Z6
@@ -3029,9 +3262,9 @@ l129:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l129
+	JGE          l151
 
-l130:
+l152:
 	VBROADCASTSD alpha+88(FP), Z4
 	VBROADCASTSD beta+80(FP), Z5
 	MOVQ         AX, DI
@@ -3058,13 +3291,13 @@ l130:
 	ADDQ         $0x00000100, BX
 	SUBQ         $0x00000020, SI
 	CMPQ         SI, $0x00000020
-	JGE          l127
+	JGE          l149
 
-l128:
+l150:
 	CMPQ SI, $0x00000001
-	JL   l132
+	JL   l154
 
-l131:
+l153:
 	VPBROADCASTQ SI, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -3072,9 +3305,9 @@ l131:
 	MOVQ         16(SP), R8
 	MOVQ         depth+40(FP), R9
 	CMPQ         R9, $0x00000001
-	JL           l134
+	JL           l156
 
-l133:
+l155:
 	VMOVUPD.Z    (DI), K1, Z1
 	VBROADCASTSD (R8), Z2
 	VFMADD231PD  Z1, Z2, Z0
@@ -3082,9 +3315,9 @@ l133:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l133
+	JGE          l155
 
-l134:
+l156:
 	VBROADCASTSD alpha+88(FP), Z1
 	VBROADCASTSD beta+80(FP), Z2
 	MOVQ         AX, DI
@@ -3099,9 +3332,9 @@ l134:
 	ADDQ         $0x00000040, BX
 	SUBQ         $0x00000008, SI
 	CMPQ         SI, $0x00000001
-	JGE          l131
+	JGE          l153
 
-l132:
+l154:
 	MOVQ   cStride+48(FP), AX
 	IMUL3Q $0x00000008, AX, AX
 	ADDQ   AX, 8(SP)
@@ -3110,9 +3343,9 @@ l132:
 	ADDQ   AX, 16(SP)
 	SUBQ   $0x00000001, (SP)
 	CMPQ   (SP), $0x00000001
-	JGE    l125
+	JGE    l147
 
-l126:
+l148:
 	VZEROUPPER
 	RET
 
@@ -3127,9 +3360,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	VXORPD Z3, Z3, Z3
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000020
-	JL     l136
+	JL     l158
 
-l135:
+l157:
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -3146,13 +3379,13 @@ l135:
 	ADDQ        $0x00000100, CX
 	SUBQ        $0x00000020, DX
 	CMPQ        DX, $0x00000020
-	JGE         l135
+	JGE         l157
 
-l136:
+l158:
 	CMPQ DX, $0x00000001
-	JL   l138
+	JL   l160
 
-l137:
+l159:
 	VPBROADCASTQ DX, Z4
 	VPCMPGTQ     wideRamp<>+0(SB), Z4, K1
 	VMOVUPD.Z    (AX), K1, Z4
@@ -3162,9 +3395,9 @@ l137:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000001
-	JGE          l137
+	JGE          l159
 
-l138:
+l160:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z2, Z0, Z0
@@ -3185,9 +3418,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSD alpha+0(FP), Z0
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000010
-	JL           l140
+	JL           l162
 
-l139:
+l161:
 	VMOVUPD     (CX), Z1
 	VMOVUPD     (AX), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -3200,13 +3433,13 @@ l139:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l139
+	JGE         l161
 
-l140:
+l162:
 	CMPQ DX, $0x00000001
-	JL   l142
+	JL   l164
 
-l141:
+l163:
 	VPBROADCASTQ DX, Z1
 	VPCMPGTQ     wideRamp<>+0(SB), Z1, K1
 	VMOVUPD.Z    (CX), K1, Z1
@@ -3217,9 +3450,9 @@ l141:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000001
-	JGE          l141
+	JGE          l163
 
-l142:
+l164:
 	VZEROUPPER
 	RET
 
@@ -3231,9 +3464,9 @@ TEXT ·addProductAVX512(SB), NOSPLIT, $0-72
 	MOVQ y_base+48(FP), DX
 	MOVQ sum_len+8(FP), BX
 	CMPQ BX, $0x00000010
-	JL   l144
+	JL   l166
 
-l143:
+l165:
 	VMOVUPD     (AX), Z0
 	VMOVUPD     (CX), Z1
 	VMOVUPD     (DX), Z2
@@ -3249,13 +3482,13 @@ l143:
 	ADDQ        $0x00000080, DX
 	SUBQ        $0x00000010, BX
 	CMPQ        BX, $0x00000010
-	JGE         l143
+	JGE         l165
 
-l144:
+l166:
 	CMPQ BX, $0x00000001
-	JL   l146
+	JL   l168
 
-l145:
+l167:
 	VPBROADCASTQ BX, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VMOVUPD.Z    (AX), K1, Z0
@@ -3268,9 +3501,9 @@ l145:
 	ADDQ         $0x00000040, DX
 	SUBQ         $0x00000008, BX
 	CMPQ         BX, $0x00000001
-	JGE          l145
+	JGE          l167
 
-l146:
+l168:
 	VZEROUPPER
 	RET
 
@@ -3280,15 +3513,15 @@ TEXT ·runAVX512(SB), NOSPLIT, $0-48
 	MOVQ registers+24(FP), AX
 	MOVQ lanes+40(FP), CX
 	CMPQ CX, $0x00000001
-	JL   l148
+	JL   l170
 
-l147:
+l169:
 	MOVQ code_base+0(FP), DX
 	MOVQ code_len+8(FP), BX
 	LEAQ (DX)(BX*4), BX
 	MOVQ scalars+32(FP), SI
 
-l149:
+l171:
 	MOVLQSX (DX), DI
 	MOVLQSX 4(DX), R8
 	MOVLQSX 8(DX), R9
@@ -3303,9 +3536,9 @@ l149:
 	VXORPD  Z6, Z6, Z6
 	VXORPD  Z7, Z7, Z7
 	CMPQ    R8, $0x00000001
-	JL      l153
+	JL      l175
 
-l152:
+l174:
 	MOVLQSX     (DX), R11
 	MOVLQSX     4(DX), R12
 	VMOVUPD     (AX)(R11*8), Z8
@@ -3327,13 +3560,13 @@ l152:
 	ADDQ        $0x08, DX
 	SUBQ        $0x00000001, R8
 	CMPQ        R8, $0x00000001
-	JGE         l152
+	JGE         l174
 
-l153:
+l175:
 	CMPQ R9, $0x00000001
-	JL   l155
+	JL   l177
 
-l154:
+l176:
 	MOVLQSX      (DX), R8
 	VBROADCASTSD (SI)(R8*8), Z8
 	MOVLQSX      4(DX), R8
@@ -3348,11 +3581,11 @@ l154:
 	ADDQ         $0x08, DX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l154
+	JGE          l176
 
-l155:
+l177:
 	TESTQ   R10, R10
-	JNZ     l150
+	JNZ     l172
 	VMOVUPD Z0, (AX)(DI*8)
 	VMOVUPD Z1, 64(AX)(DI*8)
 	VMOVUPD Z2, 128(AX)(DI*8)
@@ -3362,10 +3595,10 @@ l155:
 	VMOVUPD Z6, 384(AX)(DI*8)
 	VMOVUPD Z7, 448(AX)(DI*8)
 	CMPQ    DX, BX
-	JB      l149
-	JMP     l151
+	JB      l171
+	JMP     l173
 
-l150:
+l172:
 	VBROADCASTSD constant1<>+0(SB), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
@@ -3627,14 +3860,14 @@ l150:
 	VMOVUPD      Z23, 1408(AX)(DI*8)
 	VMOVUPD      Z16, 1472(AX)(DI*8)
 	CMPQ         DX, BX
-	JB           l149
+	JB           l171
 
-l151:
+l173:
 	ADDQ $0x00000200, AX
 	SUBQ $0x00000040, CX
 	CMPQ CX, $0x00000001
-	JGE  l147
+	JGE  l169
 
-l148:
+l170:
 	VZEROUPPER
 	RET

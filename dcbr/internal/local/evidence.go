@@ -88,16 +88,20 @@ func (w *worker) addEvidence(model *quadratic, m *metric, held *covariance, c *c
 	model.cost += (misfit/size + logDet + float64(n)*math.Log(size)) / 2
 
 	moves, traces := kernel.NewMatrix(n, count), make([]float64, count) // Cᵢα and tr C⁻¹Cᵢ
+	for a, s := range slopes {
+		product := make([]float64, n)
+		for i := range n {
+			right := s.Row(i)[i:] // a slope's diagonal is zero
+			kernel.Axpy(alpha[i], right, product[i:])
+			moves.Row(i)[a] = product[i] + kernel.Dot(right, alpha[i:])
+			traces[a] += 2 * kernel.Dot(right, inverse.Row(i)[i:])
+		}
+	}
 	c.surprise, c.miss = slices.Grow(c.surprise[:0], n)[:n], 0
 	for i := range data {
-		row, move := inverse.Row(i), moves.Row(i)
+		row, move, traces := inverse.Row(i), moves.Row(i)[m.axes:], traces[m.axes:]
 		c.surprise[i] = square(alpha[i]) / row[i] / size
 		c.miss += square(alpha[i]/row[i]) / float64(n)
-		for a, s := range slopes {
-			move[a] = kernel.Dot(alpha, s.Row(i))
-			traces[a] += 2 * kernel.Dot(row[i:], s.Row(i)[i:]) // a slope's diagonal is zero
-		}
-		move, traces := move[m.axes:], traces[m.axes:]
 		move[noise] = noiseRatio * data[i].share * alpha[i]
 		traces[noise] += noiseRatio * data[i].share * row[i]
 		for j := 0; j < n && offsetRatio > 0; j++ {

@@ -65,7 +65,30 @@ func (w *worker) gatherAll(v *View, f *Frame, q request, banned []blacklist) [][
 	for c, scale := range f.Columns {
 		q.column, q.banned, q.average = c, &banned[c], f.noisy
 		q.noise, q.spread = square(scale.Noise), scale.Spread
-		data[c] = w.gather(v, &q)
+		// The choice among exact readings depends only on their places.
+		if exact := func(c int) bool { return !f.noisy && f.Columns[c].Noise == 0 && banned[c].readings == nil }; c > 0 &&
+			exact(c-1) && exact(c) && v.samples.Measured(c-1) == v.samples.Len() {
+			data[c] = v.reread(data[c-1], c)
+		}
+		if data[c] == nil {
+			data[c] = w.gather(v, &q)
+		}
+	}
+	return data
+}
+
+// reread returns a column at the places of some data, or nil unless each place has one
+// sample, which is exact in both.
+func (v *View) reread(like []datum, column int) []datum {
+	data := slices.Grow([]datum(nil), len(like))
+	for i := range like {
+		for r := range v.samples.In(tile.Box{Lo: like[i].at, Hi: like[i].at}) {
+			data = append(data, v.datumOf(&r, column))
+		}
+		if len(data) != i+1 || math.IsNaN(data[i].value) || data[i].stated > 0 || like[i].stated > 0 {
+			return nil
+		}
+		data[i].z = like[i].z
 	}
 	return data
 }
@@ -146,13 +169,18 @@ func (w *worker) collect(v *View, q *request, radius float64) {
 func (m *Method) dataOf(near []sample.Neighbor, column int) []datum {
 	data := make([]datum, len(near))
 	for i := range near {
-		r := reading{tile.PointOf(near[i].At), near[i].Values[column]}
-		data[i] = datum{at: r.at, value: r.value, stated: m.statedVariance(&near[i].Reading, column), extremes: [2]reading{r, r}}
-		if data[i].stated == unstated {
-			data[i].stated, data[i].share = 0, 1
-		}
+		data[i] = m.datumOf(&near[i].Reading, column)
 	}
 	return data
+}
+
+func (m *Method) datumOf(s *sample.Reading, column int) datum {
+	r := reading{tile.PointOf(s.At), s.Values[column]}
+	d := datum{at: r.at, value: r.value, stated: m.statedVariance(s, column), extremes: [2]reading{r, r}}
+	if d.stated == unstated {
+		d.stated, d.share = 0, 1
+	}
+	return d
 }
 
 // statedVariance returns what the reading or the options say of its noise.

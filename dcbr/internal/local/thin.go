@@ -133,11 +133,13 @@ func (w *worker) pivots(q *request, data []datum, radius float64) (kept []int) {
 	}
 	factor := &w.scratch
 	factor.Resize(q.count, n)
+	last := make([]float64, n) // the factor's latest row
 	for k := range q.count {
 		best, score := -1, 0.0
-		for i, v := range variance {
-			if s := v * preference[i]; s > score && v > nugget*prior {
-				best, score = i, s
+		for i, r := range last {
+			v := variance[i] - r*r
+			if variance[i] = v; v*preference[i] > score && v > nugget*prior {
+				best, score = i, v*preference[i]
 			}
 		}
 		if best < 0 {
@@ -150,10 +152,7 @@ func (w *worker) pivots(q *request, data []datum, radius float64) (kept []int) {
 		row, scale := factor.View(k, 0, 1, n), 1/math.Sqrt(variance[best])
 		w.gram.Block(row, one, all)
 		kernel.TMulAdd(row, scale, -scale, factor.View(0, best, k, 1), factor.View(0, 0, k, n))
-		for i, r := range row.Data {
-			variance[i] -= r * r
-		}
-		variance[best] = 0
+		last, variance[best] = row.Data, 0
 	}
 	return kept
 }

@@ -19,6 +19,8 @@ type isa struct {
 	mask  func(n reg.Register) Op
 	load  func(from Mem, mask Op, to reg.VecVirtual)
 	store func(from reg.VecVirtual, mask Op, to Mem)
+	// slowMasks keeps masks to the one vector that needs them.
+	slowMasks bool
 }
 
 const longestMask = 32
@@ -30,7 +32,7 @@ func avx2() isa {
 		DATA(8*i, I64((i-longestMask)>>63))
 	}
 	return isa{
-		name: "AVX2", lanes: 4, height: 4, vector: YMM,
+		name: "AVX2", lanes: 4, height: 4, vector: YMM, slowMasks: true,
 		mask: func(n reg.Register) Op {
 			m, zeros, back := YMM(), GP64(), clone(n)
 			LEAQ(edge.Offset(8*longestMask), zeros)
@@ -129,6 +131,9 @@ func (s isa) sweep(n reg.Register, vectors int, pointers []reg.Register, body fu
 		}
 	}
 	while(n, vectors*s.lanes, vectors*s.lanes, func() { body(vectors, nil); advance(vectors) })
+	if s.slowMasks {
+		while(n, s.lanes, s.lanes, func() { body(1, nil); advance(1) })
+	}
 	while(n, 1, s.lanes, func() { body(1, s.mask(n)); advance(1) })
 }
 
