@@ -261,6 +261,8 @@ func TestPairwiseExposesItsNeighbors(t *testing.T) {
 	if len(p.Neighbors()) != 10 || !(p.Std[0] > 0) {
 		t.Fatalf("got %d neighbours and a Std of %g", len(p.Neighbors()), p.Std[0])
 	}
+	expectNear(t, "the slope in y", must(p.Gradient("u"))[1], -1.4, 0.2)
+	expectNear(t, "the Laplacian", must(p.Derivative("u", "x", "x"))+must(p.Hessian("u"))[1][1], 0, 1e-6)
 	for _, n := range p.Neighbors() {
 		expectNear(t, "a neighbour's Laplacian", n.Hessians[0][0][0]+n.Hessians[0][1][1], 0, 1e-6)
 		expectNear(t, "a neighbour's slope", n.Gradients[0][0], 2*n.At[0], 0.2)

@@ -117,6 +117,9 @@ func (m *Model) refine(ctx context.Context, v *version, progress func(done, tota
 	}
 	if frame := v.local.Frame(); frame != nil {
 		problem.Lengths = frame.Lengths
+		for _, column := range frame.Columns {
+			problem.Bias = append(problem.Bias, column.Bias())
+		}
 	}
 	solution, err := coupled.Solve(ctx, problem)
 	if solution == nil {

@@ -129,11 +129,18 @@ func TestRefineShootsAcrossTwoSpaceAxes(t *testing.T) {
 			return u
 		}),
 	}
+	s.vars.Outputs = []pde.Output{{Name: "slope", Expr: "u_x"}}
 	m := s.model(t, dcbr.Options{RefineBytes: 64 << 20}, s.lattice(8, 8, 21)...)
 	if report := refined(t, m); report.Kept < 0.9 {
 		t.Errorf("got %+v", report)
 	}
 	s.expect(t, m, 1e-3)
+	slope := gradeOf(t, m, 1, func(x []float64) float64 {
+		const step = 1e-5
+		return (s.truth([]float64{x[0] + step, x[1], x[2]})[0] - s.truth([]float64{x[0] - step, x[1], x[2]})[0]) / (2 * step)
+	}, [][]float64{{1, 2, 0.5}, {2, 2, 1}, {3.5, 2.5, 1.5}, {4.5, 3, 1}, {2.5, 4, 0.7}})
+	expectBelow(t, "the error of an output", slope.rms, 0.01)
+	expectBelow(t, "its share outside 2 Std", 1-slope.covered, 0.3)
 	s.box = spanning(0, 6, 0, 6, 2, 2.8)
 	s.expect(t, m, 1e-3)
 }

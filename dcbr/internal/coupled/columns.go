@@ -19,17 +19,18 @@ type column struct {
 
 	noise     float64 // of a reading that states none
 	estimated bool    // the noise is not given
+	bias      float64 // see Problem.Bias
 }
 
 // unresolved returns the part of the estimated noise that may be detail of the
 // field, which the tiles miss, rather than error of the readings. A slight
-// scatter can be either, so it counts toward the standard error.
+// scatter can be either, so it counts toward the standard error, as does any bias.
 func (c *column) unresolved() float64 {
 	const slight = 1e-3
 	if !c.estimated {
-		return 0
+		return c.bias
 	}
-	return min(2*c.noise, slight*c.scale)
+	return c.bias + min(2*c.noise, slight*c.scale)
 }
 
 // leastReadings is how many readings it takes to tell a field's scale or noise.
@@ -43,6 +44,9 @@ func (e *evidence) describeColumns() {
 	}
 	for _, output := range e.System.Outputs() {
 		e.columns = append(e.columns, column{law: lawOf(output)})
+	}
+	for k, bias := range e.Bias {
+		e.columns[k].bias = bias
 	}
 	for k := range e.columns {
 		c := &e.columns[k]

@@ -25,6 +25,8 @@ type Problem struct {
 	// Noise is, for each column, the standard deviation of a reading that states
 	// none. Zero means estimate it.
 	Noise []float64
+	// Bias, unless nil, is for each column an error that the readings share, and so hide.
+	Bias []float64
 
 	Tolerance float64 // the relative error to aim for; zero selects one by the number of axes
 	MaxBytes  int64   // for the factor; zero selects a default

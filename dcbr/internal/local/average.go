@@ -41,7 +41,7 @@ func (q *request) summarise(g group) datum {
 			reach = math.Sqrt(math.Sqrt(precise) / q.spread)
 		}
 		pooled = slices.DeleteFunc(g.members, func(m member) bool {
-			return distance(m.z, centre) > reach || precise == 0 && variance(&m) > 0
+			return distance(m.z, centre) > reach || q.apart && m.site != d.site || precise == 0 && variance(&m) > 0
 		})
 	}
 	if len(pooled) < 2 {

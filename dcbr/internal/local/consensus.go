@@ -6,11 +6,11 @@ import (
 	"slices"
 )
 
-// consensus returns the standard deviation of a component if the probes agree on
+// consensus returns the standard deviation of a column's noise if the probes agree on
 // it, and otherwise zero. A feature that is too fine for the samples also looks
 // like noise, but only in some places. Real noise is about the same everywhere,
 // either in itself or in proportion to the values.
-func consensus(priors []*prior, column, component int) float64 {
+func consensus(priors []*prior, column int) float64 {
 	const (
 		detected = 0.9 // a variance is detected if its logarithm is known this well
 		alike    = 4   // factor within which probes agree
@@ -24,7 +24,7 @@ func consensus(priors []*prior, column, component int) float64 {
 	var all, found []finding
 	for _, p := range priors {
 		c := &p.columns[column]
-		if b := c.variances[component]; b.doubt > 0 {
+		if b := c.variances[noise]; b.doubt > 0 {
 			f := finding{
 				std:      [2]float64{math.Sqrt(b.value), math.Sqrt(b.value / (square(c.trend.mean) + c.trend.variance))},
 				detected: b.resolved < detected && b.value > 30*nugget*c.variances[signal].value,

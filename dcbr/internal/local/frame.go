@@ -31,6 +31,7 @@ type ColumnScale struct {
 
 	low, high float64 // most values lie between these
 	stated    float64 // the typical stated standard deviation
+	suspected float64 // how large the offsets may be, where a fault of the equations would explain as much
 }
 
 const (
@@ -51,8 +52,15 @@ func (v *View) fitFrame() *Frame {
 		f.Lengths[a] = cmp.Or(bounds.Width(a)/2, 1)
 	}
 	centres := f.survey(v)
+	if f.settle(v, centres); f.findOffsets(v, centres) {
+		f.noisy = true
+		f.settle(v, centres)
+	}
+	return f
+}
 
-	// The neighbourhoods depend on the lengths, so repeat until those settle.
+// settle probes until the lengths stay put, since the neighbourhoods depend on those.
+func (f *Frame) settle(v *View, centres []tile.Point) {
 	const rounds, settled = 4, 0.6
 	for round := range rounds {
 		priors := make([]*prior, min(len(centres), 3+5*round))
@@ -78,7 +86,6 @@ func (v *View) fitFrame() *Frame {
 		}
 	}
 	f.complete(v)
-	return f
 }
 
 // survey looks at the samples nearest to evenly spread points. It notes the range
@@ -158,8 +165,8 @@ func (f *Frame) pool(v *View, priors []*prior) {
 			}
 		}
 		scale.Spread = cmp.Or(highest-lowest, scale.Spread)
-		scale.Noise, scale.Offset = consensus(priors, c, noise), consensus(priors, c, offset)
-		f.noisy = f.noisy || max(scale.Noise, scale.stated) > averagingNoise*scale.Spread
+		scale.Noise = consensus(priors, c)
+		f.noisy = f.noisy || max(scale.Noise, scale.stated, scale.Offset) > averagingNoise*scale.Spread
 		for i, p := range priors {
 			weights[i] += math.Sqrt(max(p.columns[c].trend.variance-square(max(scale.Noise, scale.stated)), 0))/scale.Spread + faintest
 		}

@@ -50,6 +50,7 @@ type request struct {
 	focus  float64 // the power by which near ones are preferred
 	// average pools every reading. Otherwise the most informative are picked.
 	average bool
+	apart   bool // sensors have offsets, so the readings of two are not pooled
 	probing bool // the data are for finding the noise
 	banned  *blacklist
 	sees    func(x []float64) bool // nil if no wall is in the way
@@ -64,7 +65,7 @@ func (w *worker) gatherAll(v *View, f *Frame, q request, banned []blacklist) [][
 	data := make([][]datum, v.columns)
 	for c, scale := range f.Columns {
 		q.column, q.banned, q.average = c, &banned[c], f.noisy
-		q.noise, q.spread = square(scale.Noise), scale.Spread
+		q.noise, q.spread, q.apart = square(scale.Noise), scale.Spread, scale.Offset > 0
 		// The choice among exact readings depends only on their places.
 		if exact := func(c int) bool { return !f.noisy && f.Columns[c].Noise == 0 && banned[c].readings == nil }; c > 0 &&
 			exact(c-1) && exact(c) && v.samples.Measured(c-1) == v.samples.Len() {

@@ -1,7 +1,6 @@
 package local
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -102,19 +101,11 @@ func (w *worker) probeFrom(v *View, f *Frame, q request, lengths tile.Point, dat
 			p.lengths[a] = believe(lengths[a], 0, lengths[a], lengths[a])
 		}
 	}
-	w.study(v, f, p, q, data, steps, func(column int, c *columnPrior) {
+	w.study(v, f, p, q, data, steps, func(c *columnPrior) {
 		// The search for noise starts well below the signal, and may go either way.
 		const start, undecided = 1e-4, 20
-		size, sites := c.variances[signal].value, map[uint64]bool{}
-		for _, d := range c.data {
-			sites[d.site] = true
-			if d.share > 0 {
-				c.variances[noise] = believe(start*size, undecided, 0, math.Inf(1))
-			}
-		}
-		if v.time >= 0 && v.axes > 1 && c.variances[noise].value > 0 && f.noisy && len(sites) > 2 && 2*len(sites) <= len(c.data) {
-			// With few sensors, offsets far above the noise would pass for the field itself.
-			c.variances[offset] = believe(cmp.Or(square(f.Columns[column].Noise), c.variances[noise].value), vague, 0, inf)
+		if slices.ContainsFunc(c.data, func(d datum) bool { return d.share > 0 }) {
+			c.variances[noise] = believe(start*c.variances[signal].value, undecided, 0, math.Inf(1))
 		}
 	})
 	return p

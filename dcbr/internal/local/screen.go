@@ -22,7 +22,7 @@ func (b *blacklist) holds(r reading) bool {
 // study fits p to the data that were gathered for q, and gathers them again without
 // any readings that prove wild. It returns those. Unless nil, adjust may change a column's beliefs
 // before the fit.
-func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, iterations int, adjust func(int, *columnPrior)) []blacklist {
+func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, iterations int, adjust func(*columnPrior)) []blacklist {
 	const rounds = 12
 	banned, start := make([]blacklist, v.columns), p.lengths
 	few := v.fitted
@@ -34,7 +34,7 @@ func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, i
 		for c := range p.columns {
 			p.columns[c] = w.newColumnPrior(&q.metric, &f.Columns[c], data[c])
 			if adjust != nil {
-				adjust(c, &p.columns[c])
+				adjust(&p.columns[c])
 			}
 		}
 		w.fit(p, few, iterations)
@@ -58,7 +58,7 @@ func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, i
 
 // newColumnPrior starts from the frame's noise and the data's own size.
 func (w *worker) newColumnPrior(m *metric, scale *ColumnScale, data []datum) columnPrior {
-	const unknown, local = 30, 1 // doubts
+	const unknown, local, firm = 30, 1, 0.3 // doubts
 	c := columnPrior{data: data}
 	if len(data) == 0 {
 		return c
@@ -72,11 +72,13 @@ func (w *worker) newColumnPrior(m *metric, scale *ColumnScale, data []datum) col
 		size += square(data[i].value-c.trend.derivative(&data[i].at, taylor.Index{})) / float64(len(data))
 	}
 	c.variances[signal] = believe(max(3*size, least), unknown, least, math.Inf(1))
-	if scale.Noise > 0 {
-		c.variances[noise] = believe(square(scale.Noise), local, 0, math.Inf(1))
+	// Readings that are exact but for an offset would make the most of every flaw in the rows.
+	const wander = 0.01 // of the offset
+	if floor := square(wander * scale.Offset); scale.Noise > 0 || floor > 0 {
+		c.variances[noise] = believe(max(square(scale.Noise), floor), local, floor, math.Inf(1))
 	}
 	if scale.Offset > 0 {
-		c.variances[offset] = believe(square(scale.Offset), local, 0, math.Inf(1))
+		c.variances[offset] = believe(square(scale.Offset), firm, 0, math.Inf(1))
 	}
 	return c
 }

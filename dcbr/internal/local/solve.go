@@ -29,7 +29,7 @@ func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 	}
 	w := v.workers.Get().(*worker)
 	defer v.workers.Put(w)
-	p := &patch{worker: w, view: v, frame: g.frame, site: s, prior: g.frame.newPrior(v, s.origin, v.doubt)}
+	p := g.newPatch(w, s)
 	if s.resumes() {
 		past, err := g.origin(ctx, s)
 		if err != nil {
@@ -44,6 +44,10 @@ func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 		v.cache.put(key, o)
 	}
 	return o, err
+}
+
+func (g *grove) newPatch(w *worker, s *site) *patch {
+	return &patch{worker: w, view: g.view, frame: g.frame, site: s, prior: g.frame.newPrior(g.view, s.origin, g.view.doubt)}
 }
 
 func (g *grove) request(s *site) request {

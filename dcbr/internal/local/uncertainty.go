@@ -71,7 +71,7 @@ func (p *patch) mapErrors(t *tile.Tile) {
 		for i := range std {
 			// Noise that is nearly all the variation may be a signal too fine for the samples.
 			found := &p.frame.Columns[c]
-			std[i] = math.Hypot(std[i], found.Noise*ramp(found.Noise/found.Spread, 0.12, 0.2))
+			std[i] = math.Hypot(std[i], found.Noise*ramp(found.Noise/found.Spread, 0.12, 0.2)+found.suspected)
 		}
 		for i := 0; p.site.resumes() && i < len(std); i++ {
 			std[i] = math.Hypot(std[i], p.startingError(c, &nodes.at[i]))

@@ -1,0 +1,147 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/internal/kernel"
+	"github.com/dcbr-go/dcbr/solver"
+)
+
+// A discrepancy is the shift of each of some sensors that best reconciles a column with the
+// equations.
+type discrepancy struct {
+	places     []tile.Point // in lengths
+	shifts     []float64
+	covariance kernel.Matrix // of their errors
+	nearness   kernel.Matrix // the correlation of a shift that varies smoothly with place
+	worst      int           // the sensor that stands out most
+	strain     float64       // that the shifts leave; see check
+}
+
+// discrepanciesAt solves a patch around a point with tight equations, and returns the
+// discrepancy of each column that has sensors there. The grove's frame must allow offsets.
+func (g *grove) discrepanciesAt(centre tile.Point) map[int]discrepancy {
+	const reach = 1.25 // lengths
+	v := g.view
+	sides, _ := v.sides(g.newSite((&metric{v.axes, centre, g.frame.Lengths}).cube(reach).Intersect(v.samples.Bounds())))
+	if len(sides) == 0 {
+		return nil
+	}
+	w := v.workers.Get().(*worker)
+	defer v.workers.Put(w)
+	p, q := g.newPatch(w, sides[0]), g.request(sides[0])
+	w.study(v, g.frame, p.prior, q, w.gatherAll(v, g.frame, q, make([]blacklist, v.columns)), fitSteps, nil)
+	// A failure is left for the tiles to report.
+	if p.start(firstStretch) != nil || len(p.physics) == 0 || p.attempt(context.Background(), firstStretch, tightSlack) != nil || p.miss == inf {
+		return nil
+	}
+	found := map[int]discrepancy{}
+	for _, b := range p.measured {
+		if d, ok := p.discrepancy(b); ok {
+			found[slices.Index(v.measures, b.relation)] = d
+		}
+	}
+	return found
+}
+
+// discrepancy is generalised least squares. With C the covariance of the rows and Z marking
+// each sensor's, the shifts are (ZᵀC⁻¹Z)⁻¹ZᵀC⁻¹y. That inverse is the covariance of their
+// errors, plus that of the offsets which C already allows.
+func (p *patch) discrepancy(b *block) (d discrepancy, ok bool) {
+	var sites []uint64
+	for _, datum := range b.column.data {
+		if datum.stated == 0 && datum.share == 0 {
+			return d, false // it is declared exact
+		}
+		if !slices.Contains(sites, datum.site) {
+			datum.z[p.view.time] = 0
+			sites, d.places = append(sites, datum.site), append(d.places, datum.z)
+		}
+	}
+	n := len(sites)
+	if n < 3 || 3*n > 2*b.Len() {
+		return d, false
+	}
+	information, marks := kernel.NewMatrix(n, n), kernel.NewMatrix(len(p.multipliers), n)
+	d.shifts = make([]float64, n)
+	for i := range b.column.data {
+		k := slices.Index(sites, b.column.data[i].site)
+		marks.Row(b.first + i)[k] = 1
+		d.shifts[k] += p.multipliers[b.first+i]
+	}
+	_ = p.dual.Explain(information, marks) // the shapes are the factor's
+	floats.Scale(-1, information.Data)
+	scores := make([]float64, n) // squared, of each sensor's shift if the others had none
+	for k, s := range d.shifts {
+		scores[k] = s * s / information.Row(k)[k]
+	}
+	var dual solver.Dual
+	if dual.Factor(information, make([]float64, n)) != nil || dual.Solve(d.shifts) != nil {
+		return d, false
+	}
+	dual.Inverse(&d.covariance)
+	d.covariance.Mirror()
+	d.worst, d.nearness = floats.MaxIdx(scores), nearness(d.places)
+	for k := range n {
+		d.covariance.Row(k)[k] -= b.column.variances[offset].value
+	}
+	explained, _ := dual.Evidence()
+	total, _ := p.dual.Evidence()
+	d.strain = (total - explained) / float64(len(p.multipliers)-p.measured[0].first-n)
+	return d, true
+}
+
+// nearness is a Matérn correlation, which allows the kink that a point source makes.
+func nearness(places []tile.Point) kernel.Matrix {
+	const reach = 2 // lengths
+	m := kernel.NewMatrix(len(places), len(places))
+	for i, y := range places {
+		for j, z := range places {
+			r := distance(y, z) / reach
+			m.Row(i)[j] = (1 + r) * math.Exp(-r)
+		}
+	}
+	return m
+}
+
+// trimmed leaves out the sensors around the worst. A narrow feature that lasts, such as a
+// boundary layer, shifts only those, while offsets shift all.
+func (d discrepancy) trimmed() (rest discrepancy) {
+	const share = 0.3
+	order := make([]int, len(d.places))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int {
+		return cmp.Compare(distance(d.places[i], d.places[d.worst]), distance(d.places[j], d.places[d.worst]))
+	})
+	kept := order[int(math.Round(share*float64(len(order)))):]
+	rest.covariance = kernel.NewMatrix(len(kept), len(kept))
+	for a, i := range kept {
+		rest.places, rest.shifts = append(rest.places, d.places[i]), append(rest.shifts, d.shifts[i])
+		for b, j := range kept {
+			rest.covariance.Row(a)[b] = d.covariance.Row(i)[j]
+		}
+	}
+	rest.nearness = nearness(rest.places)
+	return rest
+}
+
+// cost returns −2 log p of the shifts, given the standard deviations of each sensor's own
+// part and of a smooth one.
+func (d discrepancy) cost(own, smooth float64) float64 {
+	var dual solver.Dual
+	covariance := d.covariance
+	covariance.Data = floats.AddScaledTo(make([]float64, len(covariance.Data)), covariance.Data, square(smooth), d.nearness.Data)
+	if dual.Factor(covariance, slices.Repeat([]float64{square(own)}, len(d.shifts))) != nil || dual.Solve(slices.Clone(d.shifts)) != nil {
+		return inf
+	}
+	misfit, logDet := dual.Evidence()
+	return misfit + logDet
+}
