@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/dcbr-go/dcbr/dcbr"
+	"github.com/dcbr-go/dcbr/pde"
 )
 
 // sensed returns 40 noisy readings of each of some evenly spaced sensors on a rod, and the
@@ -52,6 +53,12 @@ func TestFewSensorsWithOffsetsGetAWiderStd(t *testing.T) {
 	}
 	expectBelow(t, "the Std without offsets", std(0), 0.002)
 	expectBelow(t, "a quarter of the offsets", 0.005, std(0.02))
+}
+
+func TestOneReadingOfANamedSensorComesBack(t *testing.T) {
+	s := coolingScene("0.1")
+	s.domain, s.conditions = s.box, []pde.Condition{pde.Periodic(0)}
+	expectAt(t, s.model(t, dcbr.Options{}, dcbr.Sample{At: []float64{0.3, 0}, Values: []float64{2}, Source: "probe"}), 2, 1e-6, 0.3, 0)
 }
 
 func TestLastingFeaturesAreNoOffsets(t *testing.T) {

@@ -58,8 +58,8 @@ func (f *Frame) findOffsets(v *View, centres []tile.Point) (found bool) {
 // noisy ones at its place. Exact ones on a grid come from a simulation, which has no offsets.
 func (v *View) hasSensors(f *Frame, centres []tile.Point) bool {
 	const often = 4
-	lengths := f.Lengths[:v.axes]
-	if v.time < 0 || v.axes == 1 || slices.Contains(lengths, 0) {
+	lengths, bounds := f.Lengths[:v.axes], v.samples.Bounds()
+	if v.time < 0 || v.axes == 1 || bounds.Width(v.time) == 0 || slices.Contains(lengths, 0) {
 		return false
 	}
 	noisy := slices.ContainsFunc(f.Columns, func(s ColumnScale) bool { return s.Noise > 0 || s.stated > 0 })
