@@ -6,8 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/dcbr-go/dcbr/benchmarks/internal/casefile"
 	"github.com/dcbr-go/dcbr/dcbr"
 	"github.com/dcbr-go/dcbr/pde"
 )
@@ -125,23 +124,44 @@ func BenchmarkPredictAll(b *testing.B) {
 	})
 }
 
-// BenchmarkFillGrid times a cold model on a slice of the cube, along one or two axes.
+// BenchmarkFillGrid times a cold model.
 func BenchmarkFillGrid(b *testing.B) {
 	forEach(b, inText(), func(b *testing.B, f *fixture) {
 		for _, side := range []int{100, 300, 1000} {
-			grid, points := slices.Repeat([][]float64{{0.4}}, len(f.Axes)), 1
-			for a := range min(2, len(grid)) {
-				grid[a], points = floats.Span(make([]float64, side), 0, 1), points*side
-			}
+			c := f.slice(side)
 			b.Run(fmt.Sprint("side=", side), func(b *testing.B) {
 				f := *f
 				f.b = b
-				for values := make([]float64, points*len(f.Fields)); b.Loop(); {
-					must(b, f.untimed().FillGrid(b.Context(), grid, values, nil))
+				for values := make([]float64, c.Len()*len(f.Fields)); b.Loop(); {
+					must(b, f.untimed().FillGrid(b.Context(), c.Grid, values, nil))
 				}
-				f.reportEach(points, "point")
+				f.reportEach(c.Len(), "point")
 			})
 		}
+	})
+}
+
+func BenchmarkFillGridCached(b *testing.B) {
+	refill(b, func(m *dcbr.Model, c *casefile.Case, values []float64) error {
+		return m.FillGrid(b.Context(), c.Grid, values, nil)
+	})
+}
+
+func BenchmarkFillCached(b *testing.B) {
+	refill(b, func(m *dcbr.Model, c *casefile.Case, values []float64) error {
+		return m.Fill(b.Context(), c.Queries, values, nil)
+	})
+}
+
+// refill times a slice whose tiles are solved.
+func refill(b *testing.B, fill func(*dcbr.Model, *casefile.Case, []float64) error) {
+	forEach(b, inText(), func(b *testing.B, f *fixture) {
+		m, c := f.model(dcbr.Local, f.samples), f.slice(300)
+		values := make([]float64, c.Len()*len(f.Fields))
+		for must(b, fill(m, c, values)); b.Loop(); {
+			must(b, fill(m, c, values))
+		}
+		f.reportEach(c.Len(), "point")
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/dcbr-go/dcbr/benchmarks/internal/casefile"
 	"github.com/dcbr-go/dcbr/benchmarks/internal/manufactured"
 	"github.com/dcbr-go/dcbr/dcbr"
 	"github.com/dcbr-go/dcbr/pde"
@@ -88,6 +89,14 @@ func (f *fixture) untimed() *dcbr.Model {
 	f.b.StopTimer()
 	defer f.b.StartTimer()
 	return f.model(dcbr.Local, f.samples)
+}
+
+// slice returns the queries of a slice of the cube, along one or two axes.
+func (f *fixture) slice(side int) *casefile.Case {
+	c, grid := &casefile.Case{Spec: casefile.Spec{Axes: f.Axes}}, slices.Repeat([][]float64{{0.4}}, len(f.Axes))
+	copy(grid, [][]float64{midpoints(side), midpoints(side)})
+	c.AskGrid(grid...)
+	return c
 }
 
 // reportDigits puts the count of correct digits beside the time, since a wrong answer can be quick.

@@ -17,7 +17,7 @@ type Node struct {
 	Low, High *Node    // nil in a leaf
 	children  *[2]Node // the same two, for choosing one without a branch
 	cut       float64
-	width     float64 // along Axis
+	widths    [2]float64 // of the children, along Axis
 
 	// Tiles serve a leaf: the first that covers a point has its say there. There
 	// is one for each side of a wall, and none where nothing is known.
@@ -31,7 +31,7 @@ type Node struct {
 func (n *Node) Split(axis int, at float64) {
 	low, high := n.Box.Cut(axis, at)
 	children := &[2]Node{{Box: low}, {Box: high}}
-	n.Axis, n.cut, n.width = axis, at, n.Box.Width(axis)
+	n.Axis, n.cut, n.widths = axis, at, [2]float64{low.Width(axis), high.Width(axis)}
 	n.Low, n.High, n.children, n.Tiles = &children[0], &children[1], children, nil
 }
 
@@ -102,7 +102,7 @@ func (t *Tree) gather(ctx context.Context, n *Node, b *Blend) error {
 		short := n.cut - b.At[n.Axis]
 		side := math.Float64bits(short) >> 63
 		near, far := &n.children[side], &n.children[1-side]
-		if math.Abs(short) < t.Overlap*n.width && t.weight(far, &b.At) > 0 {
+		if math.Abs(short) < t.Overlap*n.widths[1-side] && t.weight(far, &b.At) > 0 {
 			if err := t.gather(ctx, far, b); err != nil {
 				return err
 			}
