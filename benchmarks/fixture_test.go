@@ -93,9 +93,8 @@ func (f *fixture) untimed() *dcbr.Model {
 
 // slice returns the queries of a slice of the cube, along one or two axes.
 func (f *fixture) slice(side int) *casefile.Case {
-	c, grid := &casefile.Case{Spec: casefile.Spec{Axes: f.Axes}}, slices.Repeat([][]float64{{0.4}}, len(f.Axes))
-	copy(grid, [][]float64{midpoints(side), midpoints(side)})
-	c.AskGrid(grid...)
+	c := &casefile.Case{Spec: casefile.Spec{Axes: f.Axes}}
+	askSlice(c, side, 0.4)
 	return c
 }
 

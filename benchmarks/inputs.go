@@ -50,12 +50,11 @@ func waves(axes, fields, samples int) input {
 		p := manufactured.New(axes, fields)
 		spec := casefile.Spec{Axes: p.Axes, Time: p.Time, Fields: p.Fields, Equations: p.Equations()}
 		base := casefile.Case{Name: name, Spec: spec, Samples: p.Samples(p.Points(samples, 1))}
-		grid := slices.Repeat([][]float64{{0.5}}, axes)
-		if copy(grid, [][]float64{midpoints(side), midpoints(side)}); axes == 1 {
-			grid[0] = midpoints(side * side)
+		if axes == 1 {
+			side *= side
 		}
 		snapshot = new(base)
-		snapshot.AskGrid(grid...)
+		askSlice(snapshot, side, 0.5)
 		for _, s := range p.Samples(slices.Collect(slices.Chunk(snapshot.Queries, axes))) {
 			snapshot.Truth = append(snapshot.Truth, s.Values...)
 		}
@@ -63,9 +62,13 @@ func waves(axes, fields, samples int) input {
 	}}
 }
 
-// midpoints returns those of n equal parts of [0, 1].
-func midpoints(n int) []float64 {
-	return floats.Span(make([]float64, n), 0.5/float64(n), 1-0.5/float64(n))
+// askSlice makes the queries of a case a grid across the first two axes of the unit cube,
+// at a coordinate on the others.
+func askSlice(c *casefile.Case, side int, at float64) {
+	ticks := floats.Span(make([]float64, side), 0.5/float64(side), 1-0.5/float64(side))
+	grid := slices.Repeat([][]float64{{at}}, len(c.Axes))
+	copy(grid, [][]float64{ticks, ticks})
+	c.AskGrid(grid...)
 }
 
 // asking returns a case with the given queries and their answers.

@@ -8,39 +8,11 @@ DATA edge<>+0(SB)/8, $-1
 DATA edge<>+8(SB)/8, $-1
 DATA edge<>+16(SB)/8, $-1
 DATA edge<>+24(SB)/8, $-1
-DATA edge<>+32(SB)/8, $-1
-DATA edge<>+40(SB)/8, $-1
-DATA edge<>+48(SB)/8, $-1
-DATA edge<>+56(SB)/8, $-1
-DATA edge<>+64(SB)/8, $-1
-DATA edge<>+72(SB)/8, $-1
-DATA edge<>+80(SB)/8, $-1
-DATA edge<>+88(SB)/8, $-1
-DATA edge<>+96(SB)/8, $-1
-DATA edge<>+104(SB)/8, $-1
-DATA edge<>+112(SB)/8, $-1
-DATA edge<>+120(SB)/8, $-1
-DATA edge<>+128(SB)/8, $-1
-DATA edge<>+136(SB)/8, $-1
-DATA edge<>+144(SB)/8, $-1
-DATA edge<>+152(SB)/8, $-1
-DATA edge<>+160(SB)/8, $-1
-DATA edge<>+168(SB)/8, $-1
-DATA edge<>+176(SB)/8, $-1
-DATA edge<>+184(SB)/8, $-1
-DATA edge<>+192(SB)/8, $-1
-DATA edge<>+200(SB)/8, $-1
-DATA edge<>+208(SB)/8, $-1
-DATA edge<>+216(SB)/8, $-1
-DATA edge<>+224(SB)/8, $-1
-DATA edge<>+232(SB)/8, $-1
-DATA edge<>+240(SB)/8, $-1
-DATA edge<>+248(SB)/8, $-1
-DATA edge<>+256(SB)/8, $+0
-DATA edge<>+264(SB)/8, $+0
-DATA edge<>+272(SB)/8, $+0
-DATA edge<>+280(SB)/8, $+0
-GLOBL edge<>(SB), RODATA|NOPTR, $288
+DATA edge<>+32(SB)/8, $+0
+DATA edge<>+40(SB)/8, $+0
+DATA edge<>+48(SB)/8, $+0
+DATA edge<>+56(SB)/8, $+0
+GLOBL edge<>(SB), RODATA|NOPTR, $64
 
 // func recurAVX2(table *float64, at *float64, steps [][2]float64)
 // Requires: AVX, FMA3
@@ -183,7 +155,7 @@ l8:
 
 l11:
 	MOVQ         DX, SI
-	LEAQ         edge<>+256(SB), BX
+	LEAQ         edge<>+32(SB), BX
 	NEGQ         SI
 	VMOVUPD      (BX)(SI*8), Y0
 	MOVQ         c+48(FP), BX
@@ -1456,7 +1428,7 @@ l55:
 
 l58:
 	MOVQ    R8, R10
-	LEAQ    edge<>+256(SB), R9
+	LEAQ    edge<>+32(SB), R9
 	NEGQ    R10
 	VMOVUPD (R9)(R10*8), Y0
 	VXORPD  Y1, Y1, Y1
@@ -1674,7 +1646,7 @@ l69:
 
 l72:
 	MOVQ    DI, R9
-	LEAQ    edge<>+256(SB), R8
+	LEAQ    edge<>+32(SB), R8
 	NEGQ    R9
 	VMOVUPD (R8)(R9*8), Y0
 	VXORPD  Y1, Y1, Y1
@@ -1842,7 +1814,7 @@ l83:
 
 l86:
 	MOVQ    SI, R8
-	LEAQ    edge<>+256(SB), DI
+	LEAQ    edge<>+32(SB), DI
 	NEGQ    R8
 	VMOVUPD (DI)(R8*8), Y0
 	VXORPD  Y1, Y1, Y1
@@ -1946,7 +1918,7 @@ l93:
 
 l94:
 	MOVQ        DX, SI
-	LEAQ        edge<>+256(SB), BX
+	LEAQ        edge<>+32(SB), BX
 	NEGQ        SI
 	VMOVUPD     (BX)(SI*8), Y4
 	VMASKMOVPD  (AX), Y4, Y5
@@ -2016,7 +1988,7 @@ l99:
 
 l100:
 	MOVQ        DX, SI
-	LEAQ        edge<>+256(SB), BX
+	LEAQ        edge<>+32(SB), BX
 	NEGQ        SI
 	VMOVUPD     (BX)(SI*8), Y1
 	VMASKMOVPD  (CX), Y1, Y2
@@ -2084,7 +2056,7 @@ l105:
 
 l106:
 	MOVQ        BX, DI
-	LEAQ        edge<>+256(SB), SI
+	LEAQ        edge<>+32(SB), SI
 	NEGQ        DI
 	VMOVUPD     (SI)(DI*8), Y0
 	VMASKMOVPD  (AX), Y0, Y1

@@ -60,7 +60,7 @@ func (e *evidence) maskFlares(ctx context.Context, s *Solution, rival Gatherer, 
 					return err
 				} else if founded[0] {
 					s.Mask = cmp.Or(s.Mask, blankMask(s.box, e.axes))
-					s.Mask.mark(&x, 0, 0, 0)
+					s.Mask.mark(&x, 0)
 				}
 			}
 		}

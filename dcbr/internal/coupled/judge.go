@@ -50,8 +50,8 @@ func (e *evidence) judge(ctx context.Context, s *Solution, hurried bool) error {
 	if err != nil {
 		return err
 	}
-	if ours, their := totals(duels); len(duels) > 0 {
-		s.HeldOut, s.RivalHeldOut = math.Sqrt(ours/float64(len(duels))), math.Sqrt(their/float64(len(duels)))
+	if len(duels) > 0 {
+		s.HeldOut, s.RivalHeldOut = rootMeanSquares(duels)
 	}
 	loses, rival, budget := e.losses(duels), e.Rival(e.Samples, s.Values()), mostDoubts
 	// The rival may not have a hidden field at all, so doubt alone hands it nothing.

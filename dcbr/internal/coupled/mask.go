@@ -111,14 +111,17 @@ func (m *Mask) interpolate(position *tile.Point, axis, node int) float64 {
 }
 
 // mark marks the nodes within a number of steps of the grid's cell that holds x.
-func (m *Mask) mark(x *tile.Point, steps, axis, node int) {
+func (m *Mask) mark(x *tile.Point, steps int) { m.markFrom(new(m.position(x)), steps, 0, 0) }
+
+// markFrom runs over the axes as interpolate does.
+func (m *Mask) markFrom(position *tile.Point, steps, axis, node int) {
 	if axis == m.axes {
 		m.marked[node] = true
 		return
 	}
-	below := int(m.position(x)[axis])
+	below := int(position[axis])
 	for k := max(below-steps, 0); k <= min(below+1+steps, m.side-1); k++ {
-		m.mark(x, steps, axis+1, node*m.side+k)
+		m.markFrom(position, steps, axis+1, node*m.side+k)
 	}
 }
 
@@ -144,7 +147,7 @@ func (m *Mask) Around(s *Solution, solved *sample.Set, readings iter.Seq[sample.
 			continue
 		}
 		x, spacing := tile.PointOf(r.At), math.Pow(float64(solved.Len()+1), -1/float64(axes))
-		next.mark(&x, int(math.Ceil(neighbours*spacing*float64(next.side-1))), 0, 0)
+		next.mark(&x, int(math.Ceil(neighbours*spacing*float64(next.side-1))))
 	}
 	return next
 }

@@ -27,8 +27,7 @@ func (s *solve) outclassed(ctx context.Context, latest *Solution, room int) bool
 		if err != nil || len(duels) == 0 {
 			return false // the judge will meet the same error
 		}
-		_, their := totals(duels)
-		s.rivalMiss = math.Sqrt(their / float64(len(duels)))
+		_, s.rivalMiss = rootMeanSquares(duels)
 	}
 	return s.rivalMiss < hope
 }

@@ -39,39 +39,45 @@ func totals(duels []duel) (ours, their float64) {
 	return ours, their
 }
 
+// rootMeanSquares returns the errors of the solution and its rival over some duels.
+func rootMeanSquares(duels []duel) (ours, their float64) {
+	ours, their = totals(duels)
+	return math.Sqrt(ours / float64(len(duels))), math.Sqrt(their / float64(len(duels)))
+}
+
+// medians returns their usual squared errors.
+func medians(duels []duel) (ours, their float64) {
+	ourAll, theirAll := make([]float64, len(duels)), make([]float64, len(duels))
+	for i, d := range duels {
+		ourAll[i], theirAll[i] = d.ours, d.their
+	}
+	return quantile(ourAll, 0.5), quantile(theirAll, 0.5)
+}
+
 // routed reports whether the solution's error at all samples is far below the
 // rival's usual one or, given more duels, well below its total.
 func routed(duels []duel, heldOut float64) bool {
-	theirs := make([]float64, len(duels))
-	for i, d := range duels {
-		theirs[i] = d.their
-	}
+	_, usual := medians(duels)
 	ours, their := totals(duels)
-	return rout*square(heldOut) < quantile(theirs, 0.5) ||
+	return rout*square(heldOut) < usual ||
 		len(duels) >= 2*leastDuels && overturn*max(ours, float64(len(duels))*square(heldOut)) < their && majority(duels) > 0
 }
 
 // beaten reports whether the solution's usual error is far above the rival's mean one.
 func beaten(duels []duel) bool {
-	ours := make([]float64, len(duels))
-	for i, d := range duels {
-		ours[i] = d.ours
-	}
+	usual, _ := medians(duels)
 	_, their := totals(duels)
-	return len(duels) >= enoughDuels && rout*their/float64(len(duels)) < quantile(ours, 0.5)
+	return len(duels) >= enoughDuels && rout*their/float64(len(duels)) < usual
 }
 
 // mostlyNoise reports whether the errors are the noise of the samples: much the same
 // for both methods, and with no heavy tail.
 func mostlyNoise(duels []duel) bool {
 	const alike, heavy = 1.5, 2.5
-	theirs := make([]float64, len(duels))
-	for i, d := range duels {
-		theirs[i] = d.their
-	}
+	_, usual := medians(duels)
 	ours, their := totals(duels)
 	return len(duels) >= enoughDuels && max(ours, their) < alike*min(ours, their) &&
-		their < heavy*float64(len(duels))*quantile(theirs, 0.5)/square(medianOfNormal)
+		their < heavy*float64(len(duels))*usual/square(medianOfNormal)
 }
 
 // lead returns how many standard errors the solution is ahead by in total.

@@ -33,12 +33,14 @@ func (g *grove) discrepanciesAt(centre tile.Point) map[int]discrepancy {
 	if len(sides) == 0 {
 		return nil
 	}
+	s, ctx := sides[0], context.Background()
+	data, _ := g.data(ctx, s) // only a forecast's can fail
 	w := v.workers.Get().(*worker)
 	defer v.workers.Put(w)
-	p, q := g.newPatch(w, sides[0]), g.request(sides[0])
-	w.study(v, g.frame, p.prior, q, w.gatherAll(v, g.frame, q, make([]blacklist, v.columns)), fitSteps, nil)
+	p := g.newPatch(w, s)
+	w.study(v, g.frame, p.prior, g.request(s), data, fitSteps, nil)
 	// A failure is left for the tiles to report.
-	if p.start(firstStretch) != nil || len(p.physics) == 0 || p.attempt(context.Background(), firstStretch, tightSlack) != nil || p.miss == inf {
+	if p.start(firstStretch) != nil || len(p.physics) == 0 || p.attempt(ctx, firstStretch, tightSlack) != nil || p.miss == inf {
 		return nil
 	}
 	found := map[int]discrepancy{}

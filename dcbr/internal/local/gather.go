@@ -62,13 +62,13 @@ const farthestUseful = 6
 
 // gatherAll returns the data of every column.
 func (w *worker) gatherAll(v *View, f *Frame, q request, banned []blacklist) [][]datum {
+	exact := func(c int) bool { return !f.noisy && f.Columns[c].Noise == 0 && banned[c].readings == nil }
 	data := make([][]datum, v.columns)
 	for c, scale := range f.Columns {
 		q.column, q.banned, q.average = c, &banned[c], f.noisy
 		q.noise, q.spread, q.apart = square(scale.Noise), scale.Spread, scale.Offset > 0
 		// The choice among exact readings depends only on their places.
-		if exact := func(c int) bool { return !f.noisy && f.Columns[c].Noise == 0 && banned[c].readings == nil }; c > 0 &&
-			exact(c-1) && exact(c) && v.samples.Measured(c-1) == v.samples.Len() {
+		if c > 0 && exact(c-1) && exact(c) && v.samples.Measured(c-1) == v.samples.Len() {
 			data[c] = v.reread(data[c-1], c)
 		}
 		if data[c] == nil {

@@ -15,7 +15,7 @@ type isa struct {
 	lanes  int
 	height int // rows of the largest product tile that fits in the registers
 	vector func() reg.VecVirtual
-	// mask selects the first min(n, lanes) lanes, for n up to longestMask.
+	// mask selects the first min(n, lanes) lanes. With slowMasks, n is less than lanes.
 	mask  func(n reg.Register) Op
 	load  func(from Mem, mask Op, to reg.VecVirtual)
 	store func(from reg.VecVirtual, mask Op, to Mem)
@@ -23,19 +23,18 @@ type isa struct {
 	slowMasks bool
 }
 
-const longestMask = 32
-
 func avx2() isa {
+	const lanes = 4
 	// A mask is a window on a table of ones and then zeros.
 	edge := GLOBL("edge", RODATA|NOPTR)
-	for i := range longestMask + 4 {
-		DATA(8*i, I64((i-longestMask)>>63))
+	for i := range 2 * lanes {
+		DATA(8*i, I64((i-lanes)>>63))
 	}
 	return isa{
-		name: "AVX2", lanes: 4, height: 4, vector: YMM, slowMasks: true,
+		name: "AVX2", lanes: lanes, height: 4, vector: YMM, slowMasks: true,
 		mask: func(n reg.Register) Op {
 			m, zeros, back := YMM(), GP64(), clone(n)
-			LEAQ(edge.Offset(8*longestMask), zeros)
+			LEAQ(edge.Offset(8*lanes), zeros)
 			NEGQ(back)
 			VMOVUPD(Mem{Base: zeros, Index: back, Scale: 8}, m)
 			return m
@@ -123,7 +122,8 @@ func (s isa) sum(v reg.VecVirtual) reg.Register {
 }
 
 // sweep covers n entries: body(vectors, nil) while that many whole vectors
-// remain, then body(1, mask) for the rest. The pointers advance and n is spent.
+// remain, then single vectors for the rest, with a mask. With slowMasks only a last,
+// partial vector has one. The pointers advance and n is spent.
 func (s isa) sweep(n reg.Register, vectors int, pointers []reg.Register, body func(vectors int, mask Op)) {
 	advance := func(vectors int) {
 		for _, p := range pointers {
