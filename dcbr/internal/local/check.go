@@ -16,6 +16,7 @@ type check struct {
 	excess float64     // the largest miss of a column that noise cannot explain, over its spread
 	strain float64     // the squared norm of the series over what the prior expects
 	misses []float64   // the root mean square of each column
+	noises []float64   // the noise that each column's residuals imply, or zero if they cannot tell
 	scores [][]float64 // the squared z-score of each column's data
 }
 
@@ -42,14 +43,14 @@ func (p *patch) leaveOneOut() error {
 		return err
 	}
 	size, _ := p.dual.Evidence()
-	p.check = check{strain: size / float64(max(len(precisions), 1)), misses: make([]float64, p.view.columns), scores: make([][]float64, p.view.columns)}
+	p.check = check{strain: size / float64(max(len(precisions), 1)), misses: make([]float64, p.view.columns), noises: make([]float64, p.view.columns), scores: make([][]float64, p.view.columns)}
 	for _, b := range p.active {
 		if b.column == nil {
 			continue
 		}
 		c := slices.Index(p.view.measures, b.relation)
 		p.scores[c] = make([]float64, b.Len())
-		var logVariance, score, miss, noise, total float64
+		var logVariance, score, miss, errors, total, pulls, freedom float64
 		for i := range b.Len() {
 			multiplier, precision := p.multipliers[b.first+i], precisions[b.first+i-first]
 			weight := p.site.relevance(&b.at[i])
@@ -57,15 +58,21 @@ func (p *patch) leaveOneOut() error {
 			score += weight * p.scores[c][i]
 			logVariance -= weight * math.Log(precision)
 			miss += weight * square(multiplier/precision)
-			noise += weight * b.column.errorVariance(&b.column.data[i])
+			errors += weight * b.column.errorVariance(&b.column.data[i])
 			total += weight
+			share := b.column.data[i].share
+			pulls, freedom = pulls+share*square(multiplier), freedom+share*precision
+		}
+		// MacKay's estimate, if the other rows leave the noise a few degrees of freedom.
+		if given := b.column.variances[noise].value; given*freedom > 2 {
+			p.noises[c] = math.Sqrt(given * pulls / freedom)
 		}
 		p.misses[c] = math.Sqrt(miss / total)
-		p.excess = max(p.excess, math.Sqrt(max(miss-2*noise, 0)/total)/p.frame.Columns[c].Spread)
+		p.excess = max(p.excess, math.Sqrt(max(miss-2*errors, 0)/total)/p.frame.Columns[c].Spread)
 		p.loss += logVariance/total + math.Log(score/total+math.SmallestNonzeroFloat64)
 		if c < p.view.fields {
 			size := b.column.size()
-			p.miss, p.noise = p.miss+miss/total/size, p.noise+noise/total/size
+			p.miss, p.noise = p.miss+miss/total/size, p.noise+errors/total/size
 		}
 	}
 	return nil

@@ -12,9 +12,8 @@ import (
 // either in itself or in proportion to the values.
 func consensus(priors []*prior, column int) float64 {
 	const (
-		detected = 0.9 // a variance is detected if its logarithm is known this well
-		alike    = 4   // factor within which probes agree
-		clean    = 20  // factor below the rest at which a probe speaks against them
+		alike = 4  // factor within which probes agree
+		clean = 20 // factor below the rest at which a probe speaks against them
 	)
 	type finding struct {
 		std      [2]float64 // in itself, and in proportion
@@ -27,7 +26,7 @@ func consensus(priors []*prior, column int) float64 {
 		if b := c.variances[noise]; b.doubt > 0 {
 			f := finding{
 				std:      [2]float64{math.Sqrt(b.value), math.Sqrt(b.value / (square(c.trend.mean) + c.trend.variance))},
-				detected: b.resolved < detected && b.value > 30*nugget*c.variances[signal].value,
+				detected: c.showsNoise(),
 				varies:   math.Sqrt(c.trend.variance),
 			}
 			if all = append(all, f); f.detected {
@@ -56,4 +55,11 @@ func consensus(priors []*prior, column int) float64 {
 		}
 	}
 	return 0
+}
+
+// showsNoise reports whether a fit found noise, and could tell its size.
+func (c *columnPrior) showsNoise() bool {
+	const known = 0.9 // standard deviation of the logarithm
+	b := c.variances[noise]
+	return b.doubt > 0 && b.resolved < known && b.value > 30*nugget*c.variances[signal].value
 }

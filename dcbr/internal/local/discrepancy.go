@@ -2,7 +2,6 @@ package local
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 
@@ -24,31 +23,18 @@ type discrepancy struct {
 	strain     float64       // that the shifts leave; see check
 }
 
-// discrepanciesAt solves a patch around a point with tight equations, and returns the
-// discrepancy of each column that has sensors there. The grove's frame must allow offsets.
+// discrepanciesAt returns the discrepancy of each column that has sensors around a point.
+// The grove's frame must allow offsets.
 func (g *grove) discrepanciesAt(centre tile.Point) map[int]discrepancy {
 	const reach = 1.25 // lengths
-	v := g.view
-	sides, _ := v.sides(g.newSite((&metric{v.axes, centre, g.frame.Lengths}).cube(reach).Intersect(v.samples.Bounds())))
-	if len(sides) == 0 {
-		return nil
-	}
-	s, ctx := sides[0], context.Background()
-	data, _ := g.data(ctx, s) // only a forecast's can fail
-	w := v.workers.Get().(*worker)
-	defer v.workers.Put(w)
-	p := g.newPatch(w, s)
-	w.study(v, g.frame, p.prior, g.request(s), data, fitSteps, nil)
-	// A failure is left for the tiles to report.
-	if p.start(firstStretch) != nil || len(p.physics) == 0 || p.attempt(ctx, firstStretch, tightSlack) != nil || p.miss == inf {
-		return nil
-	}
 	found := map[int]discrepancy{}
-	for _, b := range p.measured {
-		if d, ok := p.discrepancy(b); ok {
-			found[slices.Index(v.measures, b.relation)] = d
+	g.sound(centre, reach, func(p *patch) {
+		for _, b := range p.measured {
+			if d, ok := p.discrepancy(b); ok {
+				found[slices.Index(g.view.measures, b.relation)] = d
+			}
 		}
-	}
+	})
 	return found
 }
 

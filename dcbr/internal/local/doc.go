@@ -6,6 +6,8 @@
 //	view         one version of the samples, and what it keeps from the last
 //	frame        a length for each axis, and the noise, from a few neighbourhoods
 //	offsets      whether the sensors have any, from their discrepancy with the equations
+//	sparse       the same scales with the equations' help (sounding), if the samples alone fail
+//	hidden       noise that only the equations bring out
 //	forest       the lazy k-d trees, and when a cell is split
 //	gather       the data around a site, thinned (thin) and pooled (average)
 //	prior        lengths and amplitudes by marginal likelihood (evidence), without wild readings (screen)

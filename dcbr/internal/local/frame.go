@@ -21,6 +21,7 @@ type Frame struct {
 	home    tile.Box // the cell of the lattice that anchors the tiles
 	spacing float64  // how far, in lengths, a point among the samples may be from the nearest
 	noisy   bool     // enough so that tiles average their readings, not pick among them
+	sparse  bool     // the samples alone do not show the lengths and the noise, so tiles keep the frame's
 }
 
 // ColumnScale describes the values of a field or an output.
@@ -31,6 +32,7 @@ type ColumnScale struct {
 
 	low, high float64 // most values lie between these
 	stated    float64 // the typical stated standard deviation
+	aliased   float64 // the part of the noise that may be a signal too fine for the samples
 	suspected float64 // how large the offsets may be, where a fault of the equations would explain as much
 }
 
@@ -52,18 +54,29 @@ func (v *View) fitFrame() *Frame {
 		f.Lengths[a] = cmp.Or(bounds.Width(a)/2, 1)
 	}
 	centres := f.survey(v)
-	if f.settle(v, centres); f.findOffsets(v, centres) {
+	priors := f.settle(v, centres)
+	// A frame serves any values of the unknown coefficients, so it must not rest on them.
+	v = v.WithUnknowns(nil)
+	if f.findOffsets(v, centres) {
 		f.noisy = true
 		f.settle(v, centres)
+	} else if slices.ContainsFunc(v.equations, v.usable) && !slices.Contains(f.Lengths[:v.axes], 0) {
+		if f.unresolved(priors) {
+			f.inform(v, centres)
+		}
+		if !f.sparse {
+			f.findHiddenNoise(v, priors)
+		}
 	}
 	return f
 }
 
-// settle probes until the lengths stay put, since the neighbourhoods depend on those.
-func (f *Frame) settle(v *View, centres []tile.Point) {
+// settle probes until the lengths stay put, since the neighbourhoods depend on those. It
+// returns the last probes.
+func (f *Frame) settle(v *View, centres []tile.Point) (priors []*prior) {
 	const rounds, settled = 4, 0.6
 	for round := range rounds {
-		priors := make([]*prior, min(len(centres), 3+5*round))
+		priors = make([]*prior, min(len(centres), 3+5*round))
 		each := func(probe func(w *worker, i int) *prior) {
 			v.cores.Each(len(priors), func(_, i int) {
 				w := v.workers.Get().(*worker)
@@ -86,6 +99,7 @@ func (f *Frame) settle(v *View, centres []tile.Point) {
 		}
 	}
 	f.complete(v)
+	return priors
 }
 
 // survey looks at the samples nearest to evenly spread points. It notes the range
@@ -96,6 +110,7 @@ func (f *Frame) survey(v *View) (centres []tile.Point) {
 	bounds := v.samples.Bounds()
 	var near []sample.Neighbor
 	places, deviation := make([]tile.Point, points), make([]float64, points)
+	densest := 0 // readings of the column whose samples give the places
 	for c := range f.Columns {
 		scale := &f.Columns[c]
 		if scale.Spread = 1; v.samples.Measured(c) == 0 {
@@ -105,9 +120,12 @@ func (f *Frame) survey(v *View) (centres []tile.Point) {
 		for i := range points {
 			x := bounds.At(spreadPoint(i, v.axes))
 			near = v.samples.Nearest(near, x[:v.axes], f.Lengths[:v.axes], 1, measures(c))
-			places[i], values[i] = tile.PointOf(near[0].At), near[0].Values[c]
+			if values[i] = near[0].Values[c]; v.samples.Measured(c) >= densest {
+				places[i] = tile.PointOf(near[0].At)
+			}
 			stated[i] = math.Sqrt(max(v.statedVariance(&near[0].Reading, c), 0))
 		}
+		densest = max(densest, v.samples.Measured(c))
 		sorted := slices.Sorted(slices.Values(values))
 		scale.low, scale.high, scale.stated = sorted[points/10], sorted[points-1-points/10], stat.Mean(stated, nil)
 		scale.Spread = cmp.Or(scale.high-scale.low, sorted[points-1]-sorted[0], math.Abs(scale.high), 1)
@@ -155,7 +173,6 @@ func (f *Frame) newPrior(v *View, origin tile.Point, doubt float64) *prior {
 // probes with the strongest signal, since that is where errors will be largest.
 func (f *Frame) pool(v *View, priors []*prior) {
 	weights := make([]float64, len(priors))
-	f.noisy = false
 	for c := range f.Columns {
 		scale := &f.Columns[c]
 		lowest, highest := scale.low, scale.high
@@ -166,11 +183,15 @@ func (f *Frame) pool(v *View, priors []*prior) {
 		}
 		scale.Spread = cmp.Or(highest-lowest, scale.Spread)
 		scale.Noise = consensus(priors, c)
-		f.noisy = f.noisy || max(scale.Noise, scale.stated, scale.Offset) > averagingNoise*scale.Spread
+		unexplained := 1.0 // the least share of any probe's variance
 		for i, p := range priors {
+			unexplained = min(unexplained, p.columns[c].miss/(p.columns[c].trend.variance+math.SmallestNonzeroFloat64))
 			weights[i] += math.Sqrt(max(p.columns[c].trend.variance-square(max(scale.Noise, scale.stated)), 0))/scale.Spread + faintest
 		}
+		// Noise is suspect if it is nearly all the variation.
+		scale.aliased = scale.Noise * max(ramp(scale.Noise/scale.Spread, 0.12, 0.2), ramp(unexplained, 0.5, 0.8))
 	}
+	f.judgeNoise()
 	logs := make([]float64, len(priors))
 	for a := range v.axes {
 		for i, p := range priors {
@@ -180,6 +201,10 @@ func (f *Frame) pool(v *View, priors []*prior) {
 		const step = math.Ln2 / 4
 		f.Lengths[a] *= math.Exp(step * math.Round(stat.Mean(logs, weights)/step))
 	}
+}
+
+func (f *Frame) judgeNoise() {
+	f.noisy = slices.ContainsFunc(f.Columns, func(s ColumnScale) bool { return max(s.Noise, s.stated, s.Offset) > averagingNoise*s.Spread })
 }
 
 // complete finds the lengths that the samples cannot show, and lays the lattice.

@@ -29,8 +29,6 @@ func (f *Frame) findOffsets(v *View, centres []tile.Point) (found bool) {
 	for c := range trial.Columns {
 		trial.Columns[c].Offset = supposed * f.Columns[c].Spread
 	}
-	// A frame serves any values of the unknown coefficients, so it must not rest on them.
-	v = v.WithUnknowns(nil)
 	hinted := false
 	for c, d := range v.newForest(&trial).past.discrepanciesAt(centres[0]) {
 		if fit := f.Columns[c].fitOffsets([]discrepancy{d}, 0); fit.gain > hint {

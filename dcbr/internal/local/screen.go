@@ -33,6 +33,9 @@ func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, i
 		p.lengths = start
 		for c := range p.columns {
 			p.columns[c] = w.newColumnPrior(&q.metric, &f.Columns[c], data[c])
+			if f.sparse {
+				p.columns[c].variances[noise].doubt = 0
+			}
 			if adjust != nil {
 				adjust(&p.columns[c])
 			}

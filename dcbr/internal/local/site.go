@@ -25,6 +25,9 @@ type site struct {
 // newSite returns nil if no query can reach the box.
 func (g *grove) newSite(box tile.Box) *site {
 	s := &site{effort: g.view.usual, cell: box.Intersect(g.reach), box: box.Widen(overlap).Intersect(g.reach), slab: g.slab}
+	if g.frame.sparse && g.view.axes == 2 { // on more axes it would cost too much
+		s.effort = g.view.thorough
+	}
 	for a := range g.view.axes {
 		if s.box.Width(a) < 0 {
 			return nil

@@ -47,7 +47,11 @@ func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 }
 
 func (g *grove) newPatch(w *worker, s *site) *patch {
-	return &patch{worker: w, view: g.view, frame: g.frame, site: s, prior: g.frame.newPrior(g.view, s.origin, g.view.doubt)}
+	doubt := g.view.doubt
+	if g.frame.sparse {
+		doubt = 0
+	}
+	return &patch{worker: w, view: g.view, frame: g.frame, site: s, prior: g.frame.newPrior(g.view, s.origin, doubt)}
 }
 
 func (g *grove) request(s *site) request {

@@ -69,9 +69,7 @@ func (p *patch) mapErrors(t *tile.Tile) {
 			std[i] = math.Sqrt(here*(posterior[i]+min(usual, 30*posterior[i])/10) + nugget*prior[i]/20)
 		}
 		for i := range std {
-			// Noise that is nearly all the variation may be a signal too fine for the samples.
-			found := &p.frame.Columns[c]
-			std[i] = math.Hypot(std[i], found.Noise*ramp(found.Noise/found.Spread, 0.12, 0.2)+found.suspected)
+			std[i] = math.Hypot(std[i], p.frame.Columns[c].aliased+p.frame.Columns[c].suspected)
 		}
 		for i := 0; p.site.resumes() && i < len(std); i++ {
 			std[i] = math.Hypot(std[i], p.startingError(c, &nodes.at[i]))

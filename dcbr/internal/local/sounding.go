@@ -1,0 +1,130 @@
+package local
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+)
+
+// sound solves a patch with tight equations, as far as some lengths from a point, and shows
+// it to look. If that fails it does nothing, and leaves the failure for the tiles to report.
+func (g *grove) sound(centre tile.Point, reach float64, look func(*patch)) {
+	v := g.view
+	sides, _ := v.sides(g.newSite((&metric{v.axes, centre, g.frame.Lengths}).cube(reach).Intersect(v.samples.Bounds())))
+	if len(sides) == 0 {
+		return
+	}
+	s, ctx := sides[0], context.Background()
+	data, _ := g.data(ctx, s) // only a forecast's can fail
+	w := v.workers.Get().(*worker)
+	defer v.workers.Put(w)
+	p := g.newPatch(w, s)
+	w.study(v, g.frame, p.prior, g.request(s), data, fitSteps, nil)
+	if p.start(firstStretch) == nil && len(p.physics) > 0 && p.attempt(ctx, firstStretch, tightSlack) == nil && p.miss < inf {
+		look(p)
+	}
+}
+
+// slightest is the least noise, relative to the spread, that soundings look for.
+const slightest = 5e-6
+
+// A search tries frames on a few neighbourhoods.
+type search struct {
+	view    *View
+	centres []tile.Point
+}
+
+// A trial is a frame, and what the patches that were solved in it say.
+type trial struct {
+	Frame
+	loss    float64     // their mean; see check
+	patches int         // how many there were
+	noises  [][]float64 // of each column, from each patch that can tell it
+}
+
+func (s search) try(f Frame) trial {
+	const judges = 8 // samples in a site
+	v := s.view
+	g, checks := v.newForest(&f).past, make([]check, len(s.centres))
+	v.cores.Each(len(checks), func(_, i int) {
+		near := v.samples.Nearest(nil, s.centres[i][:v.axes], f.Lengths[:v.axes], judges, nil)
+		checks[i] = unsolved
+		g.sound(s.centres[i], math.Sqrt(near[len(near)-1].Distance2/float64(v.axes)), func(p *patch) { checks[i] = p.check })
+	})
+	t := trial{Frame: f, patches: len(checks), noises: make([][]float64, v.columns)}
+	for _, c := range checks {
+		t.loss += c.loss / float64(len(checks))
+		for k, std := range c.noises {
+			if std > 0 {
+				t.noises[k] = append(t.noises[k], std)
+			}
+		}
+	}
+	return t
+}
+
+// stretch multiplies all the lengths by a factor, over and over while that helps.
+func (s search) stretch(best trial, by float64) trial {
+	const steps, worthwhile = 3, 0.05
+	for range steps {
+		f := best.Frame
+		floats.Scale(by, f.Lengths[:])
+		next := s.try(f)
+		if !(next.loss < best.loss-worthwhile) {
+			break
+		}
+		best = next
+	}
+	return best
+}
+
+// settleNoise takes the noise that the patches find, until they find what they were given.
+func (s search) settleNoise(t trial) trial {
+	const rounds, settled, tolerated = 5, 0.3, 0.3
+	for range rounds {
+		f, moved := t.Frame, false
+		f.Columns = slices.Clone(f.Columns)
+		for c := range f.Columns {
+			scale := &f.Columns[c]
+			before := scale.Noise
+			scale.Noise = t.noise(c)
+			moved = moved || math.Abs(scale.Noise-before) > settled*before
+		}
+		if !moved {
+			break
+		}
+		next := s.try(f)
+		if !(next.loss < t.loss+tolerated) {
+			break
+		}
+		t = next
+	}
+	return t
+}
+
+// noise returns the lower median of a column's noise as the patches find it, or zero if one
+// finds next to none.
+func (t *trial) noise(column int) float64 {
+	found := slices.Sorted(slices.Values(t.noises[column]))
+	if found == nil || !(found[0] > slightest*t.Columns[column].Spread) {
+		return 0
+	}
+	return found[(len(found)-1)/2]
+}
+
+// unanimous reports whether the patches find about the same noise in a column. A fault of the
+// equations, or a feature too fine for them, seldom looks alike everywhere.
+func (t *trial) unanimous(column int) bool {
+	const alike = 3
+	noise, agreeing := t.noise(column), 0
+	for _, found := range t.noises[column] {
+		if found > noise/alike && found < noise*alike {
+			agreeing++
+		}
+	}
+	return 3*agreeing > 2*len(t.noises[column]) && 2*agreeing >= t.patches
+}

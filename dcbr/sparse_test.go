@@ -1,0 +1,81 @@
+package dcbr_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/dcbr-go/dcbr/dcbr"
+	"github.com/dcbr-go/dcbr/pde"
+)
+
+// inner returns random points away from the sides of the unit square, where some of what
+// the equations would need lies outside the samples.
+func inner(n int) [][]float64 {
+	points := scattered(n, 2, 99)
+	for _, x := range points {
+		x[0], x[1] = 0.2+0.6*x[0], 0.2+0.6*x[1]
+	}
+	return points
+}
+
+// Without the equations, each of these looks like noise or like a much rougher field.
+func TestWavesThatTheSamplesAloneDoNotResolve(t *testing.T) {
+	skipIfShort(t)
+	for name, c := range map[string]struct {
+		sys     *pde.System
+		truth   field
+		samples int
+	}{
+		"Helmholtz":  {must(pde.Parse(planeVars, "lap(u) + 900*u = 0")), func(x []float64) float64 { return math.J0(30 * math.Hypot(x[0]-0.6, x[1]-0.5)) }, 120},
+		"convection": {must(pde.Parse(rodVars, "u_t + 5*u_x = 0")), func(x []float64) float64 { return math.Sin(7 * (x[0] - 5*x[1])) }, 70},
+		"string": {must(pde.Parse(rodVars, "u_tt = 4*u_xx")), func(x []float64) float64 {
+			return math.Sin(3*x[0])*math.Cos(6*x[1]) + math.Sin(12*x[0])*math.Cos(24*x[1])/2
+		}, 120},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			points := scattered(c.samples, 2, 1)
+			exact := gradeOf(t, modelOf(t, c.sys, measure(points, c.truth)), 0, c.truth, inner(100))
+			expectBelow(t, "the error from exact samples", exact.rms, 2e-4)
+			expectBelow(t, "the share outside 2 Std", 1-exact.covered, 0.1)
+
+			const noise = 0.01
+			model := modelOf(t, c.sys, measure(points, noisy(c.truth, noise, 2)))
+			expectNear(t, "the noise", model.Stats().Noise[0], noise, noise/2)
+			rough := gradeOf(t, model, 0, c.truth, inner(100))
+			expectBelow(t, "the error from noisy samples", rough.rms, 1.5*noise)
+			expectBelow(t, "the share outside 2 Std, with noise", 1-rough.covered, 0.1)
+		})
+	}
+}
+
+func TestNoiseAloneIsNotTakenForAWave(t *testing.T) {
+	sys := must(pde.Parse(rodVars, "u_tt = 4*u_xx"))
+	model := modelOf(t, sys, measure(scattered(200, 2, 1), noisy(func([]float64) float64 { return 0 }, 1, 2)))
+	expectNear(t, "the noise", model.Stats().Noise[0], 1, 0.2)
+	expectBelow(t, "the error", rmsError(t, model, func([]float64) float64 { return 0 }), 0.3)
+}
+
+// One tall peak makes the rest small beside the range, but it is no better known for that.
+func TestAWaveTooFineEvenForTheEquationsHasALargeStd(t *testing.T) {
+	truth := func(x []float64) float64 { return 4 * math.J0(300*math.Hypot(x[0]-0.6, x[1]-0.5)) }
+	points := append(scattered(40, 2, 1), []float64{0.6, 0.504})
+	model := modelWith(t, must(pde.Parse(planeVars, "lap(u) + 90000*u = 0")), dcbr.Options{}, measure(points, truth))
+	expectBelow(t, "the share outside 2 Std", 1-gradeOf(t, model, 0, truth, inner(100)).covered, 0.1)
+}
+
+// The samples alone miss each other by a tenth, which hides the noise until the equation helps.
+func TestNoiseBelowWhatTheSamplesResolve(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	const noise = 0.003
+	sys := must(pde.Parse(rodVars, "u_tt/400 = u_xx/256 - sin(u)"))
+	breather := func(x []float64) float64 {
+		return 4 * math.Atan(4*math.Sin(12*x[1])/(3*math.Cosh(12.8*(x[0]-0.5))))
+	}
+	points := scattered(280, 2, 1)
+	expectNear(t, "the noise of exact samples", modelOf(t, sys, measure(points, breather)).Stats().Noise[0], 0, 0)
+	model := modelOf(t, sys, measure(points, noisy(breather, noise, 2)))
+	expectNear(t, "the noise", model.Stats().Noise[0], noise, noise/2)
+	expectBelow(t, "the error", gradeOf(t, model, 0, breather, inner(100)).rms, 2*noise)
+}
