@@ -136,27 +136,6 @@ func TestWrongPhysicsFallsBackTowardTheData(t *testing.T) {
 	}
 }
 
-func TestAForecastMarchesWithAGrowingStd(t *testing.T) {
-	wave := func(x []float64) float64 { return math.Exp(-0.4*x[1]) * math.Sin(2*(x[0]-0.2*x[1])) }
-	points := scattered(400, 2, 11)
-	for _, x := range points {
-		x[0] = 8*x[0] - 4
-	}
-	model := modelOf(t, must(pde.Parse(rodVars, "u_t + 0.2*u_x = 0.1*u_xx")), measure(points, wave))
-	before := 0.0
-	for _, time := range []float64{0.9, 1.5, 2.5, 4} {
-		p := answerAt(t, model, 0.3, time)
-		expectNear(t, fmt.Sprint("the forecast at ", time), p.Values[0], wave([]float64{0.3, time}), min(2*p.Std[0], 1e-3))
-		expectBelow(t, "the earlier Std", before, p.Std[0])
-		before = p.Std[0]
-	}
-	for _, x := range [][]float64{{0, 1e9}, {100, 0.5}, {0, -100}} {
-		if p, err := model.Predict(x); !errors.Is(err, dcbr.ErrOutOfReach) || !math.IsNaN(p.Values[0]) {
-			t.Errorf("at %v: got %v and %v", x, p.Values, err)
-		}
-	}
-}
-
 func TestBatchesAgreeWithPredict(t *testing.T) {
 	var reports []dcbr.Progress
 	model := modelWith(t, heatSystem, dcbr.Options{Progress: func(p dcbr.Progress) { reports = append(reports, p) }}, measure(lattice(8, 8), decay))

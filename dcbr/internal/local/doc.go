@@ -16,6 +16,7 @@
 //	uncertainty  the standard errors, and what is out of reach
 //	expand       the short series that is published
 //	march        slabs of time after the last sample, each from the end of the one before
+//	inherit      the error that a slab takes over, and how it moves and grows
 //
 // A tile is a pure function of its frame, its site and the samples near it, which
 // are put in a canonical order first. That makes answers independent of the order of

@@ -132,6 +132,33 @@ func (s *state) crowded(box tile.Box) bool {
 	return false
 }
 
+// window returns the part of space in which a site reads every node.
+func (s *state) window(at *site) tile.Box {
+	v, box := s.view, at.box
+	for a := range v.axes {
+		if margin := (stencil[v.axes-1].margin - 1) * s.spacing(a); a != v.time {
+			box.Lo[a], box.Hi[a] = at.cell.Lo[a]-margin, at.cell.Hi[a]+margin
+			if !s.repeats(a) {
+				box.Lo[a], box.Hi[a] = min(max(box.Lo[a], s.box.Lo[a]), s.box.Hi[a]), max(min(box.Hi[a], s.box.Hi[a]), s.box.Lo[a])
+			}
+		}
+	}
+	return box
+}
+
+func (s *state) repeats(axis int) bool { return s.view.region != nil && s.view.region.Periodic(axis) }
+
+// lacks reports whether the place of x is off the lattice, or outside the domain.
+func (s *state) lacks(x tile.Point) bool {
+	for a := range s.view.axes {
+		if a != s.view.time && !s.repeats(a) && (x[a] < s.box.Lo[a] || x[a] > s.box.Hi[a]) {
+			return true
+		}
+	}
+	_, inside := s.view.wrap(x)
+	return !inside
+}
+
 // node returns the fields and their errors at x, or nil if none is known.
 func (s *state) node(ctx context.Context, x tile.Point) (*sample.Reading, error) {
 	v := s.view
@@ -166,7 +193,7 @@ func (s *state) around(ctx context.Context, at *site) ([][]datum, error) {
 		first, last := 0, s.counts[a]-1
 		if h, margin := s.spacing(a), stencil[v.axes-1].margin; a != v.time && h > 0 {
 			lo, hi := int(math.Ceil((at.cell.Lo[a]-s.box.Lo[a])/h-margin)), int(math.Floor((at.cell.Hi[a]-s.box.Lo[a])/h+margin))
-			if v.region != nil && v.region.Periodic(a) {
+			if s.repeats(a) {
 				first, last = lo, hi
 			}
 			first, last = max(first, lo), min(last, hi)
@@ -206,9 +233,9 @@ func (s *state) around(ctx context.Context, at *site) ([][]datum, error) {
 
 // resume fits the prior to the nodes of a state. They span too short a time to show
 // how much the fields will vary, so the amplitudes stay near those of the past.
-func (p *patch) resume(data [][]datum, past *findings) {
+func (p *patch) resume(from *state, data [][]datum, past *findings) {
 	const decline = 0.3 // any less, and a series of the usual size could count as strained
-	p.wild = make([]blacklist, len(data))
+	p.from, p.wild = from, make([]blacklist, len(data))
 	for c := range data {
 		p.prior.columns[c] = p.newColumnPrior(&p.site.metric, &ColumnScale{Spread: p.frame.Columns[c].Spread}, data[c])
 		if b := &p.prior.columns[c].variances[signal]; c < len(past.amplitude) {
@@ -218,22 +245,4 @@ func (p *patch) resume(data [][]datum, past *findings) {
 	}
 	p.prior.lengths[p.view.time].doubt /= 5 // so few times say little
 	p.fit(p.prior, p.view.fitted, fitSteps)
-}
-
-// startingError returns the largest error among the state's nodes that are nearest to x.
-func (p *patch) startingError(column int, x *tile.Point) (std float64) {
-	z, nearest, data := p.site.scaled(x[:]), inf, p.prior.columns[column].data
-	gaps := make([]float64, len(data))
-	for i := range data {
-		y := data[i].z
-		y[p.view.time] = z[p.view.time]
-		gaps[i] = distance(z, y)
-		nearest = min(nearest, gaps[i])
-	}
-	for i, gap := range gaps {
-		if gap <= nearest+latticeSpacing/2 {
-			std = max(std, math.Sqrt(data[i].stated))
-		}
-	}
-	return std / p.view.roughness()
 }

@@ -16,6 +16,7 @@ type patch struct {
 	frame   *Frame
 	prior   *prior
 	site    *site
+	from    *state  // nil unless the site resumes from one
 	stretch float64 // the lengths in use, over the prior's
 	spared  float64 // the share of the equations' points that is left out
 

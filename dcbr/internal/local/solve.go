@@ -35,7 +35,7 @@ func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 		if err != nil {
 			return outcome{}, err
 		}
-		p.resume(data, past)
+		p.resume(g.state, data, past)
 	} else {
 		p.wild = w.study(v, g.frame, p.prior, g.request(s), data, fitSteps, nil)
 	}

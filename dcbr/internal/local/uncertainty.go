@@ -72,11 +72,15 @@ func (p *patch) mapErrors(t *tile.Tile) {
 			std[i] = math.Hypot(std[i], p.frame.Columns[c].aliased+p.frame.Columns[c].suspected)
 		}
 		for i := 0; p.site.resumes() && i < len(std); i++ {
-			std[i] = math.Hypot(std[i], p.startingError(c, &nodes.at[i]))
+			std[i] = math.Hypot(std[i], p.inheritedError(c, nodes.at[i]))
 		}
 
 		column := &p.prior.columns[c]
-		t.Limit[c] = max(p.frame.Columns[c].Spread, math.Abs(column.trend.mean-p.frame.Columns[c].high))
+		excursion := math.Abs(column.trend.mean - p.frame.Columns[c].high)
+		if p.site.resumes() {
+			excursion /= 10 // it may be nothing but the error itself
+		}
+		t.Limit[c] = max(p.frame.Columns[c].Spread, excursion)
 		if v.samples.Measured(c) == 0 || c >= v.fields {
 			t.Limit[c] = max(t.Limit[c]*float64(min(v.samples.Measured(c), 1)), math.Sqrt(scale*floats.Max(prior)), math.SmallestNonzeroFloat64)
 		}

@@ -110,3 +110,11 @@ func (b Box) Cut(axis int, at float64) (low, high Box) {
 	low.Hi[axis], high.Lo[axis] = at, at
 	return low, high
 }
+
+// Nearest returns the point of b that is nearest to x.
+func (b Box) Nearest(x Point) Point {
+	for a := range x {
+		x[a] = min(max(x[a], b.Lo[a]), b.Hi[a])
+	}
+	return x
+}
