@@ -259,3 +259,23 @@ func TestVeryDenseSamplesKeepTheirScales(t *testing.T) {
 	series := modelOf(t, spring, measure(scattered(count, 1, 42), func(x []float64) float64 { return math.Sin(5 * x[0]) }))
 	expectNear(t, "the forecast", answerAt(t, series, 1.5).Values[0], math.Sin(7.5), 1e-4)
 }
+
+// Four readings cannot show their own noise, and they alone fix the level of h.
+func TestAFewNoisyGaugesAreNotTakenForExact(t *testing.T) {
+	const noise = 0.01
+	vars := rodVars
+	vars.Fields = []string{"e", "h"}
+	sys := must(pde.Parse(vars, "e_t = h_x", "h_t = e_x"))
+	e := func(x []float64) float64 { return math.Sin(3*(x[0]+x[1])) + math.Cos(2*(x[0]-x[1])) }
+	h := func(x []float64) float64 { return math.Sin(3*(x[0]+x[1])) - math.Cos(2*(x[0]-x[1])) }
+	eachMethod(t, func(t *testing.T, build builder) {
+		const draws = 4
+		outside := 0.0
+		for seed := range uint64(draws) {
+			model := build(sys, slices.Concat(measure(scattered(200, 2, seed), noisy(e, noise, seed), gap), measure(scattered(4, 2, 10+seed), gap, noisy(h, noise, 10+seed))))
+			expectNear(t, "the noise of the gauges", model.Stats().Noise[1], noise, 0.9*noise)
+			outside += (1 - gradeOf(t, model, 1, h, inner(50)).covered) / draws
+		}
+		expectBelow(t, "the share outside 2 Std", outside, 0.15)
+	})
+}

@@ -118,7 +118,7 @@ func (m *Model) refine(ctx context.Context, v *version, progress func(done, tota
 	if frame := v.local.Frame(); frame != nil {
 		problem.Lengths = frame.Lengths
 		for _, column := range frame.Columns {
-			problem.Bias = append(problem.Bias, column.Bias())
+			problem.Bias, problem.LikelyNoise = append(problem.Bias, column.Bias()), append(problem.LikelyNoise, column.Noise)
 		}
 	}
 	solution, err := coupled.Solve(ctx, problem)

@@ -168,10 +168,18 @@ func calibration(checks []check, columns []column) float64 {
 	}
 	// Each check needs some factor to lie within two standard deviations.
 	const covered = 0.93
-	needs := make([]float64, len(checks))
+	// Where noise drowns the errors they call for none, but the prior is seldom quite right.
+	const untested = 1.5
+	needs, drowned := make([]float64, len(checks)), 0
 	for i, c := range checks {
 		noise := cmp.Or(c.noise, columns[c.column].noise)
 		needs[i] = math.Sqrt(max(c.miss*c.miss/4-noise*noise, 0)) / c.spread
+		if noise > c.spread {
+			drowned++
+		}
+	}
+	if 2*drowned > len(checks) {
+		return max(quantile(needs, covered), untested)
 	}
 	return max(quantile(needs, covered), 1)
 }

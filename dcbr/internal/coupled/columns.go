@@ -60,10 +60,14 @@ func (e *evidence) describeColumns() {
 			c.offset, c.scale = stat.PopMeanStdDev(values, nil)
 		}
 		c.measured = len(values) >= leastReadings && c.scale > leastSpread*math.Abs(c.offset)
-		if k < len(e.Noise) {
+		switch {
+		case k < len(e.Noise) && e.Noise[k] != 0:
 			c.noise = max(e.Noise[k], 0)
+		case len(values) >= leastReadings:
+			c.estimated = true
+		case e.LikelyNoise != nil:
+			c.noise = e.LikelyNoise[k]
 		}
-		c.estimated = (k >= len(e.Noise) || e.Noise[k] == 0) && len(values) >= leastReadings
 		if k < e.fields && len(values) == 0 {
 			c.offset = e.typicalValue(k)
 		}

@@ -63,3 +63,21 @@ func (c *columnPrior) showsNoise() bool {
 	b := c.variances[noise]
 	return b.doubt > 0 && b.resolved < known && b.value > 30*nugget*c.variances[signal].value
 }
+
+// lendNoise takes a column whose readings are too few to show their noise to be as noisy, for
+// its spread, as the others. Taken for exact, a few gauges would fix a field far too surely.
+func (f *Frame) lendNoise(v *View) {
+	const enough = 8
+	share := 0.0
+	for c, scale := range f.Columns {
+		if v.samples.Measured(c) >= enough {
+			share = max(share, max(scale.Noise, scale.stated)/scale.Spread)
+		}
+	}
+	for c := range f.Columns {
+		// Equal readings have no spread to go by.
+		if scale := &f.Columns[c]; v.samples.Measured(c) < enough && scale.high > scale.low && v.noise[c] == 0 {
+			scale.Noise = max(scale.Noise, share*scale.Spread)
+		}
+	}
+}

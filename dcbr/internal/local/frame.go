@@ -68,6 +68,7 @@ func (v *View) fitFrame() *Frame {
 			f.findHiddenNoise(v, priors)
 		}
 	}
+	f.lendNoise(v)
 	return f
 }
 
