@@ -5,7 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
@@ -39,7 +42,8 @@ func (m *Model) FillGrid(ctx context.Context, grid [][]float64, values, std []fl
 		return f.run(ctx, f.pointwise)
 	}
 	varying = append(varying, (varying[0]+1)%taylor.MaxAxes) // a lone row lies in any plane
-	r := rows{f, grid[varying[0]], varying[0], varying[1]}
+	bounded := slices.ContainsFunc(m.bounds, func(b pde.Interval) bool { return !math.IsInf(b.Lo, -1) || !math.IsInf(b.Hi, 1) })
+	r := rows{f, grid[varying[0]], varying[0], varying[1], m.region == nil && len(m.outputs) == 0 && !bounded}
 	return f.run(ctx, r.spanwise)
 }
 
@@ -48,6 +52,7 @@ type rows struct {
 	filling
 	ticks         []float64 // of a row
 	along, across int
+	bare          bool // there is no domain, bound or output to see to at each point
 }
 
 // A rower is what a worker needs to fill rows.
@@ -98,6 +103,9 @@ func (r *rows) answer(ctx context.Context, w *worker, i int, values, std []float
 	count, _ := slices.BinarySearch(ticks[:min(len(ticks), len(values)/n)], w.span.Until)
 	count = max(count, 1)
 	w.sweep.Evaluate(&p.blend, ticks[:count], values[:count*n], std[:count*n])
+	if r.bare && floats.Norm(values[:count*n], 1)+floats.Sum(std[:count*n]) < math.Inf(1) {
+		return count, nil
+	}
 	for ; done < count; done++ {
 		x[r.along], p.blend.At[r.along] = ticks[done], ticks[done]
 		p.Values, p.Std = values[done*n:][:n], std[done*n:][:n]

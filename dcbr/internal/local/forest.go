@@ -213,15 +213,18 @@ func (g *grove) crowded(s *site, width float64) bool {
 	if g.slab == 0 {
 		box.Lo[v.time], box.Hi[v.time] = g.last-width*g.frame.Lengths[v.time]/2, g.last
 	}
-	count := v.samples.Count(box, most)
+	count, leaf := v.samples.Count(box, most), v.leaf
+	if g.frame.ample {
+		leaf = v.ampleLeaf
+	}
 	switch {
 	case width > widest || count == most:
 		return true
-	case count <= v.leaf || width < smallest || g.frame.noisy && width < noisyWidth:
+	case count <= leaf || width < smallest || g.frame.noisy && width < noisyWidth:
 		return false
 	}
 	occupied, total := 0, int(math.Pow(float64(v.cells), float64(v.axes)))
-	for k := 0; k < total && occupied <= v.leaf; k++ {
+	for k := 0; k < total && occupied <= leaf; k++ {
 		var small tile.Box
 		for a, rest := 0, k; a < v.axes; a, rest = a+1, rest/v.cells {
 			side := box.Width(a) / float64(v.cells)
@@ -230,5 +233,5 @@ func (g *grove) crowded(s *site, width float64) bool {
 		}
 		occupied += v.samples.Count(small, 1)
 	}
-	return occupied > v.leaf || g.frame.noisy && count > v.noisyData/4 && width > 2*noisyWidth
+	return occupied > leaf || g.frame.noisy && count > v.noisyData/4 && width > 2*noisyWidth
 }

@@ -21,6 +21,7 @@ type Frame struct {
 	home    tile.Box // the cell of the lattice that anchors the tiles
 	spacing float64  // how far, in lengths, a point among the samples may be from the nearest
 	noisy   bool     // enough so that tiles average their readings, not pick among them
+	ample   bool     // the samples alone settle the fields to many digits, wherever they were probed
 	sparse  bool     // the samples alone do not show the lengths and the noise, so tiles keep the frame's
 }
 
@@ -99,6 +100,7 @@ func (f *Frame) settle(v *View, centres []tile.Point) (priors []*prior) {
 			break
 		}
 	}
+	f.ample = !f.noisy && !slices.ContainsFunc(priors, func(p *prior) bool { return !f.resolves(p) })
 	f.complete(v)
 	return priors
 }

@@ -18,6 +18,7 @@ type shape struct {
 	doubt           float64 // how far the logarithm of a tile's length may stray from the frame's
 	focus           float64 // the power by which near data are preferred to far ones
 	cells, leaf     int     // a node is split if, cut into cells an axis, more than leaf hold a sample
+	ampleLeaf       int     // the same where the samples are ample, so that smaller tiles would gain little
 	degree, highest int     // of a tile's series: the first that is tried, and the last
 	stdNodes        int
 }
@@ -40,23 +41,23 @@ var shapes = [taylor.MaxAxes]shape{
 	{
 		usual:     effort{data: 24, atSamples: 17, between: 40, density: 5, close: 0.4, margin: 0.5, tolerance: 0.05, inflation: 2.3},
 		searching: true, noisyData: 64, fitted: 24, soundings: 4, doubt: 0.5, focus: 8,
-		cells: 32, leaf: 10, degree: 15, highest: 23, stdNodes: 9,
+		cells: 32, leaf: 10, ampleLeaf: 20, degree: 15, highest: 23, stdNodes: 9,
 	},
 	{
 		usual:     effort{data: 44, atSamples: 24, between: 100, density: 1, close: 0.5, margin: 0.4, tolerance: 0.2, inflation: 2},
 		thorough:  effort{data: 52, atSamples: 40, between: 220, density: 5, close: 0.5, margin: 0.5, tolerance: 0.05, inflation: 2.3},
 		tolerable: 3e-7, searching: true, noisyData: 128, fitted: 40, soundings: 4, doubt: 0.5, focus: 8,
-		cells: 8, leaf: 14, degree: 12, highest: 20, stdNodes: 5,
+		cells: 8, leaf: 14, ampleLeaf: 28, degree: 12, highest: 20, stdNodes: 5,
 	},
 	{
 		usual:     effort{data: 144, atSamples: 64, between: 192, density: 5, close: 0.6, margin: 0.1, tolerance: 0.3, inflation: 1.35},
 		thorough:  effort{data: 200, atSamples: 200, between: 600, density: 8, close: 0.5, margin: 0.4, tolerance: 0.1, inflation: 2},
 		tolerable: 1e-4, noisyData: 256, fitted: 96, soundings: 2, doubt: 0.07, focus: 7,
-		cells: 4, leaf: 24, degree: 11, highest: 16, stdNodes: 3,
+		cells: 4, leaf: 24, ampleLeaf: 24, degree: 11, highest: 16, stdNodes: 3,
 	},
 	{
 		usual:     effort{data: 288, atSamples: 128, between: 320, density: 5, close: 0.6, margin: 0.1, tolerance: 0.3, inflation: 1.35},
 		noisyData: 384, fitted: 128, soundings: 2, doubt: 0.1, focus: 7,
-		cells: 3, leaf: 36, degree: 8, highest: 12, stdNodes: 3,
+		cells: 3, leaf: 36, ampleLeaf: 36, degree: 8, highest: 12, stdNodes: 3,
 	},
 }

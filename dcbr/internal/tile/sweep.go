@@ -39,19 +39,38 @@ func (s *Sweep) Evaluate(b *Blend, ticks, values, std []float64) {
 	for _, p := range b.Parts() {
 		t, weight, section := p.Tile, p.Weight/b.total, s.section(p.Tile, &b.At)
 		columns := len(t.Std)
+		first, scale := t.Box.Lo[s.Along], 2/t.Box.Width(s.Along)
 		for i, x := range ticks {
-			s.z[i] = t.scaled(x, s.Along)
-			below, share := place(s.z[i], t.StdNodes)
-			for c := range columns {
-				roots := section.lineRoots[c*t.StdNodes+below:]
-				std[i*columns+c] += weight * t.std(c, between(roots[0], roots[1], share), t == leader)
-			}
+			s.z[i] = (x-first)*scale - 1
+		}
+		for c := range columns {
+			t.addErrors(std, c, weight, s.z, section.lineRoots[c*t.StdNodes:][:t.StdNodes], t == leader)
 		}
 		for f := range t.Count() {
 			section.Values(s.sums, f, s.z)
 			for i, sum := range s.sums {
 				values[i*columns+f] += weight * sum
 			}
+		}
+	}
+}
+
+// addErrors adds weight times a column's standard errors at some rising coordinates, given
+// their fourth roots at the nodes of the line.
+func (t *Tile) addErrors(std []float64, column int, weight float64, z, roots []float64, decisive bool) {
+	limit, columns, step := t.limit(column, decisive), len(t.Std), 2/float64(len(roots)-1)
+	i := 0
+	// The first and last pieces are level, for the points beyond the box.
+	for node := -1; node < len(roots); node++ {
+		start, end := float64(node)*step-1, float64(node+1)*step-1
+		root, slope := roots[max(node, 0)], 0.0
+		if node == len(roots)-1 {
+			end = math.Inf(1)
+		} else if node >= 0 {
+			slope = (roots[node+1] - root) / step
+		}
+		for ; i < len(z) && z[i] < end; i++ {
+			std[i*columns+column] += weight * errorOf(root+slope*(z[i]-start), limit)
 		}
 	}
 }

@@ -82,16 +82,26 @@ func (t *Tile) accumulate(x *Point, weight float64, values, std []float64, decis
 	var cell cell
 	cell.locate(z[:t.Basis.Axes], t.StdNodes)
 	for column := range t.Std {
-		std[column] += weight * t.std(column, cell.interpolate(t.roots[column*cell.nodes:]), decisive)
+		std[column] += weight * errorOf(cell.interpolate(t.roots[column*cell.nodes:]), t.limit(column, decisive))
 	}
 }
 
-// std returns the standard error that has the given fourth root. One past its limit
-// counts as infinite, unless the tile has only a minor say.
-func (t *Tile) std(column int, root float64, decisive bool) float64 {
+// limit returns the standard error from which on a column's counts as infinite. There is
+// none if the tile has only a minor say.
+func (t *Tile) limit(column int, decisive bool) float64 {
+	if decisive && t.Limit != nil {
+		return t.Limit[column]
+	}
+	return infinity
+}
+
+var infinity = math.Inf(1)
+
+// errorOf returns the standard error that has the given fourth root.
+func errorOf(root, limit float64) float64 {
 	root *= root
-	if root *= root; decisive && t.Limit != nil && root >= t.Limit[column] {
-		return math.Inf(1)
+	if root *= root; root >= limit {
+		return infinity
 	}
 	return root
 }
