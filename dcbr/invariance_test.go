@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/dcbr-go/dcbr/dcbr"
+	"github.com/dcbr-go/dcbr/pde"
 )
 
 // TestMain makes the property tests repeatable and quick, unless flags say otherwise.
@@ -126,4 +127,23 @@ func TestConcurrentUse(t *testing.T) {
 	}
 	stop()
 	others.Wait()
+}
+
+// The equations choose the scales here, by a search that must be as indifferent as the rest.
+func TestUnitsAndOrderDoNotMatterToSparseSamples(t *testing.T) {
+	wave := func(x []float64) float64 { return math.Sin(7 * (x[0] - 5*x[1])) }
+	move := func(x []float64) []float64 { return []float64{1e3*x[0] - 40, 1e-2*x[1] + 7} }
+	samples := measure(scattered(70, 2, 1), wave)
+	plain := modelOf(t, must(pde.Parse(rodVars, "u_t + 5*u_x = 0")), samples)
+	slices.Reverse(samples)
+	for i, s := range samples {
+		samples[i] = dcbr.Sample{At: move(s.At), Values: []float64{300 + 1e-3*s.Values[0]}}
+	}
+	changed := modelWith(t, must(pde.Parse(rodVars, "u_t + 5e5*u_x = 0")), dcbr.Options{Workers: 1}, samples)
+	for a, unit := range []float64{1e3, 1e-2} {
+		expectNear(t, "the ratio of the lengths", changed.Stats().Scales[a]/unit/plain.Stats().Scales[a], 1, 1e-6)
+	}
+	for _, x := range inner(6) {
+		expectNear(t, "the value", (answerAt(t, changed, move(x)...).Values[0]-300)/1e-3, answerAt(t, plain, x...).Values[0], 1e-5)
+	}
 }
