@@ -79,3 +79,18 @@ func TestNoiseBelowWhatTheSamplesResolve(t *testing.T) {
 	expectNear(t, "the noise", model.Stats().Noise[0], noise, noise/2)
 	expectBelow(t, "the error", gradeOf(t, model, 0, breather, inner(100)).rms, 2*noise)
 }
+
+// Each sensor's readings predict each other to many digits, and the gaps are far less sure.
+func TestTheStdBetweenAFewFixedSensors(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	sys := must(pde.Parse(rodVars, "u_tt + 0.04*u_xxxx = 0"))
+	beam := func(x []float64) float64 {
+		return math.Sin(3*x[0])*math.Cos(1.8*x[1]) + 0.3*math.Sin(9*x[0])*math.Cos(16.2*x[1])
+	}
+	points, places := lattice(6, 50), scattered(6, 1, 2)
+	for i, x := range points {
+		x[0] = places[i%6][0]
+	}
+	expectBelow(t, "the share outside 2 Std", 1-gradeOf(t, modelOf(t, sys, measure(points, beam)), 0, beam, inner(100)).covered, 0.1)
+}

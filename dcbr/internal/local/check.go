@@ -16,6 +16,7 @@ type check struct {
 	excess float64     // the largest miss of a column that noise cannot explain, over its spread
 	strain float64     // the squared norm of the series over what the prior expects
 	misses []float64   // the root mean square of each column
+	tested []float64   // the usual variance of each column's misses, as the prior has it
 	noises []float64   // the noise that each column's residuals imply, or zero if they cannot tell
 	scores [][]float64 // the squared z-score of each column's data
 }
@@ -43,7 +44,9 @@ func (p *patch) leaveOneOut() error {
 		return err
 	}
 	size, _ := p.dual.Evidence()
-	p.check = check{strain: size / float64(max(len(precisions), 1)), misses: make([]float64, p.view.columns), noises: make([]float64, p.view.columns), scores: make([][]float64, p.view.columns)}
+	p.check = check{strain: size / float64(max(len(precisions), 1)), scores: make([][]float64, p.view.columns)}
+	each := table(3, p.view.columns)
+	p.misses, p.tested, p.noises = each[0], each[1], each[2]
 	for _, b := range p.active {
 		if b.column == nil {
 			continue
@@ -67,7 +70,7 @@ func (p *patch) leaveOneOut() error {
 		if given := b.column.variances[noise].value; given*freedom > 2 {
 			p.noises[c] = math.Sqrt(given * pulls / freedom)
 		}
-		p.misses[c] = math.Sqrt(miss / total)
+		p.misses[c], p.tested[c] = math.Sqrt(miss/total), math.Exp(logVariance/total)
 		p.excess = max(p.excess, math.Sqrt(max(miss-2*errors, 0)/total)/p.frame.Columns[c].Spread)
 		p.loss += logVariance/total + math.Log(score/total+math.SmallestNonzeroFloat64)
 		if c < p.view.fields {

@@ -62,7 +62,7 @@ func (p *patch) mapErrors(t *tile.Tile) {
 		posterior, prior := p.remaining(&b.Rows)
 		scale, usual := 0.0, median(posterior)
 		for i := range std {
-			here := p.calibration(r, &nodes.at[i])
+			here := max(p.calibration(r, &nodes.at[i]), p.untested(c, usual))
 			scale = max(scale, here)
 			// A node may sit on a sample, where the variance is lower than anywhere near.
 			// No error is less than what the nugget leaves.
@@ -132,6 +132,16 @@ func (p *patch) calibration(r *relation, x *tile.Point) float64 {
 		scale = max(scale, atTheEnd*(x[t]-s.box.Lo[t])/s.box.Width(t))
 	}
 	return square(p.site.inflation) * scale
+}
+
+// untested returns the least calibration where a column's posterior variance is far above that
+// of the misses. A fixed sensor's readings predict each other, and say little of the gaps.
+func (p *patch) untested(column int, posterior float64) float64 {
+	const most, from, to = 0.4, 2, 6 // the last two are in powers of ten
+	if p.site.resumes() || p.scores[column] == nil {
+		return 0
+	}
+	return most * square(p.site.inflation) * ramp(math.Log10(posterior/p.tested[column]), from, to)
 }
 
 // remoteness rises from 0 to 1 as x gets far from the data of a relation's fields.
