@@ -48,7 +48,11 @@ func (p *patch) carriedError(column int, x tile.Point, known tile.Box) float64 {
 		within := known.Nearest(y)
 		there, surrounded := p.stateError(column, within)
 		if (!surrounded || p.from.lacks(y)) && !p.holds(&x, &y) {
-			there *= p.extrapolation(apart(y), elapsed, there/p.frame.Columns[column].Spread)
+			grown := there * p.extrapolation(apart(y), elapsed, there/p.frame.Columns[column].Spread)
+			if there < p.frame.Columns[column].Spread/2 { // past that, the state is no guide
+				grown = max(there, min(grown, p.mostComingIn(column, &x)))
+			}
+			there = grown
 		}
 		std = max(std, there*math.Pow(share, square(apart(within)/apart(y))))
 	}
@@ -140,6 +144,22 @@ func (p *patch) stateError(column int, x tile.Point) (std float64, surrounded bo
 		std = max(std, square(square(roots/total)))
 	}
 	return std / p.view.roughness(), total > 0.9
+}
+
+// mostComingIn returns the largest error that is expected through an open edge at x. It goes by
+// how much the state varies nearby, so that an edge which is quiet stays so.
+func (p *patch) mostComingIn(column int, x *tile.Point) float64 {
+	const near, times = 1, 6 // lengths, and ranges
+	z, lowest, highest := p.site.scaled(x[:]), inf, -inf
+	for i := range p.prior.columns[column].data {
+		if d := &p.prior.columns[column].data[i]; distance(d.z, z) < near {
+			lowest, highest = min(lowest, d.value), max(highest, d.value)
+		}
+	}
+	if lowest > highest {
+		return inf
+	}
+	return times * (highest - lowest)
 }
 
 // holds reports whether a condition of the patch faces the way from x to y.
