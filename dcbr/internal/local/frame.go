@@ -206,6 +206,13 @@ func (f *Frame) pool(v *View, priors []*prior) {
 	}
 }
 
+// clone returns a copy of f that can be changed for a trial.
+func (f *Frame) clone() Frame {
+	trial := *f
+	trial.Columns = slices.Clone(f.Columns)
+	return trial
+}
+
 func (f *Frame) judgeNoise() {
 	f.noisy = slices.ContainsFunc(f.Columns, func(s ColumnScale) bool { return max(s.Noise, s.stated, s.Offset) > averagingNoise*s.Spread })
 }

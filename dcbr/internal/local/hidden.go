@@ -13,8 +13,8 @@ import (
 // would magnify it if the readings were taken for exact.
 func (f *Frame) findHiddenNoise(v *View, priors []*prior) {
 	const soundings = 4
-	faint, most := *f, make([]float64, v.columns)
-	faint.Columns, faint.noisy = slices.Clone(f.Columns), false
+	faint, most := f.clone(), make([]float64, v.columns)
+	faint.noisy = false
 	var doubtful []int
 	for c, scale := range f.Columns {
 		if most[c] = scale.roomForNoise(priors, c); scale.Noise == 0 && most[c] > 3*slightest*scale.Spread {

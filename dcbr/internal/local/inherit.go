@@ -19,7 +19,7 @@ func (p *patch) inheritedError(column int, x tile.Point) float64 {
 	}
 	known := p.from.window(p.site)
 	edge := known.Nearest(x)
-	root := fourthRoot(p.carriedError(column, edge, known))
+	root := tile.Root(p.carriedError(column, edge, known))
 	// Beyond the lattice it keeps rising, or interpolation would wear down that at the edge.
 	rise := 0.0
 	for a := range p.axes {
@@ -27,14 +27,11 @@ func (p *patch) inheritedError(column int, x tile.Point) float64 {
 			cell := p.site.box.Width(a) / float64(p.view.stdNodes-1)
 			inward, h := edge, max(cell-math.Abs(x[a]-edge[a]), cell/3) // the next node of the tile's errors
 			inward[a] -= math.Copysign(h, x[a]-edge[a])
-			rise += max(root-fourthRoot(p.carriedError(column, known.Nearest(inward), known)), 0) * math.Abs(x[a]-edge[a]) / h
+			rise += max(root-tile.Root(p.carriedError(column, known.Nearest(inward), known)), 0) * math.Abs(x[a]-edge[a]) / h
 		}
 	}
 	return square(square(root + rise))
 }
-
-// fourthRoot is the scale on which a tile interpolates its errors.
-func fourthRoot(std float64) float64 { return math.Sqrt(math.Sqrt(std)) }
 
 // carriedError is inheritedError for a point of the box in which the state is known.
 func (p *patch) carriedError(column int, x tile.Point, known tile.Box) float64 {
@@ -48,11 +45,7 @@ func (p *patch) carriedError(column int, x tile.Point, known tile.Box) float64 {
 		within := known.Nearest(y)
 		there, surrounded := p.stateError(column, within)
 		if (!surrounded || p.from.lacks(y)) && !p.holds(&x, &y) {
-			grown := there * p.extrapolation(apart(y), elapsed, there/p.frame.Columns[column].Spread)
-			if there < p.frame.Columns[column].Spread/2 { // past that, the state is no guide
-				grown = max(there, min(grown, p.mostComingIn(column, &x)))
-			}
-			there = grown
+			there = p.grownAtEdge(there, column, &x, apart(y), elapsed)
 		}
 		std = max(std, there*math.Pow(share, square(apart(within)/apart(y))))
 	}
@@ -137,7 +130,7 @@ func (p *patch) stateError(column int, x tile.Point) (std float64, surrounded bo
 			weight *= 1 - math.Abs(d.at[a]-x[a])/max(p.from.spacing(a), math.SmallestNonzeroFloat64)
 		}
 		if weight > 0 {
-			roots, total = roots+weight*fourthRoot(math.Sqrt(d.stated)), total+weight
+			roots, total = roots+weight*tile.Root(math.Sqrt(d.stated)), total+weight
 		}
 	}
 	if total > 1e-6 {
@@ -171,16 +164,20 @@ func (p *patch) holds(x, y *tile.Point) bool {
 	})
 }
 
-// extrapolation returns the factor by which the error at an open edge grows while a step of so
-// many lengths comes in. The error goes as the cube of the whole distance, and one power more for
-// each further order in time. Its size is relative to the spread.
-func (p *patch) extrapolation(step, elapsed, size float64) float64 {
-	const first, gross = 0.15, 0.1 // lengths by which the samples fall short of the edge, and a size
-	lapse := elapsed / p.frame.Lengths[p.view.time]
+// grownAtEdge returns what a column's error at an open edge near x becomes while a step of so
+// many lengths comes in. It goes as the cube of the whole distance, and one power more for each
+// further order in time.
+func (p *patch) grownAtEdge(std float64, column int, x *tile.Point, step, elapsed float64) float64 {
+	const first, gross = 0.15, 0.1 // lengths by which the samples fall short of the edge, and a share of the spread
+	spread, lapse := p.frame.Columns[column].Spread, elapsed/p.frame.Lengths[p.view.time]
 	step = min(step, 1.5*lapse) // however fast it comes in, the edge's own past foretells as much
 	whole := first + step*float64(p.site.slab)*slabLength/lapse
-	if size > gross { // the edge itself then moves inward, as its nodes go out of reach
+	if std/spread > gross { // the edge itself then moves inward, as its nodes go out of reach
 		whole = min(whole, 1)
 	}
-	return math.Pow(1+step/whole, 2+float64(p.view.order[p.view.time]))
+	grown := std * math.Pow(1+step/whole, 2+float64(p.view.order[p.view.time]))
+	if std < spread/2 { // past that, the state is no guide
+		return max(std, min(grown, p.mostComingIn(column, x)))
+	}
+	return grown
 }

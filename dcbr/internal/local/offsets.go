@@ -24,8 +24,8 @@ func (f *Frame) findOffsets(v *View, centres []tile.Point) (found bool) {
 	if !v.hasSensors(f, centres) {
 		return false
 	}
-	trial := *f
-	trial.Columns, trial.noisy = slices.Clone(f.Columns), true
+	trial := f.clone()
+	trial.noisy = true
 	for c := range trial.Columns {
 		trial.Columns[c].Offset = supposed * f.Columns[c].Spread
 	}

@@ -86,8 +86,7 @@ func (s search) stretch(best trial, by float64) trial {
 func (s search) settleNoise(t trial) trial {
 	const rounds, settled, tolerated = 5, 0.3, 0.3
 	for range rounds {
-		f, moved := t.Frame, false
-		f.Columns = slices.Clone(f.Columns)
+		f, moved := t.clone(), false
 		for c := range f.Columns {
 			scale := &f.Columns[c]
 			before := scale.Noise

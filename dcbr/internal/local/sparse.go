@@ -2,7 +2,6 @@ package local
 
 import (
 	"math"
-	"slices"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
@@ -32,8 +31,8 @@ func (f *Frame) inform(v *View, centres []tile.Point) {
 		clearly        = math.Ln2
 	)
 	s := search{v, centres[:min(len(centres), v.soundings)]}
-	start, noise := *f, 0.0
-	start.sparse, start.noisy, start.Columns = true, false, slices.Clone(f.Columns)
+	start, noise := f.clone(), 0.0
+	start.sparse, start.noisy = true, false
 	for c, scale := range f.Columns {
 		noise = max(noise, scale.Noise/scale.Spread)
 		start.Columns[c].Noise, start.Columns[c].aliased = supposed*scale.Spread, 0

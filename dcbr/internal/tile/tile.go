@@ -42,9 +42,12 @@ type Tile struct {
 func (t *Tile) Seal() {
 	t.roots = slices.Concat(t.Std...)
 	for i, std := range t.roots {
-		t.roots[i] = math.Sqrt(math.Sqrt(std))
+		t.roots[i] = Root(std)
 	}
 }
+
+// Root returns a standard error on the scale that a tile interpolates: its fourth root.
+func Root(std float64) float64 { return math.Sqrt(math.Sqrt(std)) }
 
 // Bytes returns about how much memory t holds.
 func (t *Tile) Bytes() int {
