@@ -68,16 +68,47 @@ func TestAWaveTooFineEvenForTheEquationsHasALargeStd(t *testing.T) {
 func TestNoiseBelowWhatTheSamplesResolve(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
-	const noise = 0.003
 	sys := must(pde.Parse(rodVars, "u_tt/400 = u_xx/256 - sin(u)"))
 	breather := func(x []float64) float64 {
 		return 4 * math.Atan(4*math.Sin(12*x[1])/(3*math.Cosh(12.8*(x[0]-0.5))))
 	}
 	points := scattered(280, 2, 1)
 	expectNear(t, "the noise of exact samples", modelOf(t, sys, measure(points, breather)).Stats().Noise[0], 0, 0)
-	model := modelOf(t, sys, measure(points, noisy(breather, noise, 2)))
-	expectNear(t, "the noise", model.Stats().Noise[0], noise, noise/2)
-	expectBelow(t, "the error", gradeOf(t, model, 0, breather, inner(100)).rms, 2*noise)
+	for _, noise := range []float64{0.003, 0.03} {
+		model := modelOf(t, sys, measure(points, noisy(breather, noise, 2)))
+		expectNear(t, "the noise", model.Stats().Noise[0], noise, noise/2)
+		expectBelow(t, "the error", gradeOf(t, model, 0, breather, inner(30)).rms, 2*noise)
+	}
+}
+
+// The first lengths that are tried span many waves, and there is no unknown noise to blame.
+func TestStatedNoiseAmongManyWaves(t *testing.T) {
+	sys := must(pde.Parse(pde.Vars{Axes: []string{"x"}, Fields: []string{"u"}}, "u_xx + 6400*u = 0"))
+	wave := func(x []float64) float64 { return math.Sin(80 * x[0]) }
+	for _, noise := range []float64{dcbr.Exact, 1e-6} {
+		model := modelWith(t, sys, dcbr.Options{Noise: []float64{noise}}, measure(scattered(80, 1, 1), noisy(wave, noise, 2)))
+		expectBelow(t, "the error", gradeOf(t, model, 0, wave, scattered(50, 1, 3)).rms, 1e-5)
+	}
+}
+
+// The true solution has a transient that is too fast for the series, so the equation alone
+// seems to fix it.
+func TestTheStdOfANoisyRelaxationOscillator(t *testing.T) {
+	const steps, end = 25000, 25.0
+	orbit := make([]float64, steps+1)
+	u, slope := 2.0, 0.0
+	for i := range orbit {
+		orbit[i] = u
+		const substeps = 20
+		for range substeps {
+			slope += end / steps / substeps * (5*(1-u*u)*slope - u)
+			u += end / steps / substeps * slope
+		}
+	}
+	truth := func(x []float64) float64 { return orbit[int(math.Round(x[0]*steps))] }
+	sys := must(pde.Parse(pde.Vars{Axes: []string{"x"}, Fields: []string{"u"}}, "u_xx/625 = (1 - u^2)*u_x/5 - u"))
+	model := modelOf(t, sys, measure(scattered(120, 1, 1), noisy(truth, 0.03, 2)))
+	expectBelow(t, "the share outside 2 Std", 1-gradeOf(t, model, 0, truth, scattered(200, 1, 3)).covered, 0.15)
 }
 
 // Each sensor's readings predict each other to many digits, and the gaps are far less sure.

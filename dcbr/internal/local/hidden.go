@@ -8,39 +8,84 @@ import (
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
 
-// findHiddenNoise looks for noise that is less than the error with which the samples alone
-// predict each other in most places. The equations lower that error until the noise shows, and
-// would magnify it if the readings were taken for exact.
+// findHiddenNoise deals with noise that is less than the error with which the samples alone
+// predict each other, so that the probes may have missed it, or mistaken fine detail for it.
+// The equations lower that error until the noise shows, if there is any. They would magnify
+// it if the readings were taken for exact.
 func (f *Frame) findHiddenNoise(v *View, priors []*prior) {
-	const soundings = 4
-	faint, most := f.clone(), make([]float64, v.columns)
-	faint.noisy = false
-	var doubtful []int
-	for c, scale := range f.Columns {
-		if most[c] = scale.roomForNoise(priors, c); scale.Noise == 0 && most[c] > 3*slightest*scale.Spread {
-			doubtful, faint.Columns[c].Noise = append(doubtful, c), min(averagingNoise*scale.Spread, most[c]/2)
-		}
-	}
-	if doubtful == nil {
+	const soundings, clearly = 4, math.Ln2
+	h := f.hypothesise(priors)
+	if h.missed == nil && h.imagined == nil {
 		return
 	}
-	centres := smoothest(priors, doubtful[0])[:min(len(priors), soundings)]
-	first := search{v, centres[:1]}.try(faint)
-	if !slices.ContainsFunc(doubtful, func(c int) bool { return first.noise(c) > faint.Columns[c].Noise/1.5 }) {
+	centres := smoothest(priors, slices.Concat(h.missed, h.imagined)[0])[:min(len(priors), soundings)]
+	if one := (search{v, centres[:1]}); !h.isPlausible(one) && !(h.louden() && h.isPlausible(one)) {
 		return
 	}
 	s := search{v, centres}
-	last := s.settleNoise(s.try(faint))
-	alone := s.try(*f)
-	if !(last.loss < alone.loss) {
-		return
-	}
-	for _, c := range doubtful {
-		if found := last.Columns[c].Noise; last.unanimous(c) && found < 1.5*most[c] {
+	first := s.try(h.Frame)
+	last := s.settleNoise(first)
+	gained := h.missed != nil && last.loss < s.try(*f).loss
+	for _, c := range h.missed {
+		if found := last.noise(c); gained && last.unanimous(c) && found < 1.5*h.most[c] {
 			f.Columns[c].Noise = found
 		}
 	}
+	for _, c := range h.imagined {
+		if scale, found := &f.Columns[c], last.Columns[c].Noise; last.loss < first.loss-clearly && found < scale.Noise {
+			scale.Noise, scale.aliased = found, 0
+		}
+	}
 	f.judgeNoise()
+}
+
+// A hypothesis is a frame in which to look for the noise of some columns.
+type hypothesis struct {
+	Frame
+	missed, imagined []int     // the columns in which the probes found no noise, and some
+	most             []float64 // of each column; see roomForNoise
+}
+
+// hypothesise gives faint noise to the columns that may hide some.
+func (f *Frame) hypothesise(priors []*prior) *hypothesis {
+	h := &hypothesis{Frame: f.clone(), most: make([]float64, len(f.Columns))}
+	h.noisy = false
+	for c, scale := range f.Columns {
+		if h.most[c] = scale.roomForNoise(priors, c); scale.Noise == 0 && h.most[c] > 3*slightest*scale.Spread {
+			h.missed, h.Columns[c].Noise = append(h.missed, c), min(averagingNoise*scale.Spread, h.most[c]/2)
+		} else if scale.Noise > 0 && usualMiss(priors, c) > 2*scale.Noise {
+			h.imagined = append(h.imagined, c)
+		}
+	}
+	return h
+}
+
+// isPlausible reports whether a search finds the noise that may have been missed, or less of
+// that which may be imagined.
+func (h *hypothesis) isPlausible(s search) bool {
+	t := s.try(h.Frame)
+	return slices.ContainsFunc(h.missed, func(c int) bool { return t.noise(c) > h.Columns[c].Noise/1.5 }) ||
+		slices.ContainsFunc(h.imagined, func(c int) bool { return t.noise(c) < h.Columns[c].Noise/2 })
+}
+
+// louden supposes more noise where there is room for far more, and reports whether there was.
+// A patch that is given a hundredth of the true noise bends to it, and finds none.
+func (h *hypothesis) louden() (changed bool) {
+	for _, c := range h.missed {
+		if level := h.most[c] / 10; level > 3*h.Columns[c].Noise {
+			h.Columns[c].Noise, changed = level, true
+		}
+	}
+	return changed
+}
+
+// usualMiss returns the median error with which a column's data predict each other in the probes.
+func usualMiss(priors []*prior, column int) float64 {
+	misses := make([]float64, len(priors))
+	for i, p := range priors {
+		misses[i] = p.columns[column].miss
+	}
+	return math.Sqrt(median(misses))
 }
 
 // roomForNoise returns the most noise that a column can have: the least miss of any probe.
@@ -48,7 +93,7 @@ func (f *Frame) findHiddenNoise(v *View, priors []*prior) {
 func (s *ColumnScale) roomForNoise(priors []*prior, column int) float64 {
 	least, hinted := inf, false
 	for _, p := range priors {
-		if c := &p.columns[column]; c.variances[noise].doubt > 0 {
+		if c := &p.columns[column]; c.variances[noise].doubt > 0 && !c.stated {
 			least, hinted = min(least, c.miss), hinted || c.showsNoise()
 		}
 	}

@@ -42,6 +42,8 @@ type columnPrior struct {
 	surprise []float64
 	// miss is the mean square by which leave-one-out misses them.
 	miss float64
+	// stated says that every reading states its noise, so any that a probe finds is not real.
+	stated bool
 }
 
 func (c *columnPrior) errorVariance(d *datum) float64 {

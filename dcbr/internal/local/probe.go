@@ -101,12 +101,23 @@ func (w *worker) probeFrom(v *View, f *Frame, q request, lengths tile.Point, dat
 			p.lengths[a] = believe(lengths[a], 0, lengths[a], lengths[a])
 		}
 	}
-	w.study(v, f, p, q, data, steps, func(c *columnPrior) {
-		// The search for noise starts well below the signal, and may go either way.
-		const start, undecided = 1e-4, 20
-		if slices.ContainsFunc(c.data, func(d datum) bool { return d.share > 0 }) {
-			c.variances[noise] = believe(start*c.variances[signal].value, undecided, 0, math.Inf(1))
-		}
-	})
+	w.study(v, f, p, q, data, steps, (*columnPrior).suspectNoise)
 	return p
+}
+
+// suspectNoise starts a search for noise well below the signal, from where it may go either way.
+// It does so even if the readings state theirs: with nothing to take up what the first
+// lengths miss, the search would make the signal so large that the nugget does.
+func (c *columnPrior) suspectNoise() {
+	const start, undecided = 1e-4, 20
+	if len(c.data) == 0 {
+		return
+	}
+	if !slices.ContainsFunc(c.data, func(d datum) bool { return d.share > 0 }) {
+		c.stated, c.data = true, slices.Clone(c.data)
+		for i := range c.data {
+			c.data[i].share = 1
+		}
+	}
+	c.variances[noise] = believe(start*c.variances[signal].value, undecided, 0, math.Inf(1))
 }

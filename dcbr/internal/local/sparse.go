@@ -34,7 +34,7 @@ func (f *Frame) inform(v *View, centres []tile.Point) {
 	start, noise := f.clone(), 0.0
 	start.sparse, start.noisy = true, false
 	for c, scale := range f.Columns {
-		noise = max(noise, scale.Noise/scale.Spread)
+		noise = max(noise, max(scale.Noise, scale.aliased)/scale.Spread)
 		start.Columns[c].Noise, start.Columns[c].aliased = supposed*scale.Spread, 0
 	}
 	var alone, best trial

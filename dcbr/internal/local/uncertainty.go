@@ -51,6 +51,7 @@ func (p *patch) mapErrors(t *tile.Tile) {
 	v := p.view
 	t.StdNodes, t.Std, t.Limit = v.stdNodes, make([][]float64, v.columns), make([]float64, v.columns)
 	nodes := &points{at: grid(t.Box, slices.Repeat([]int{v.stdNodes}, p.axes))}
+	share := p.leastError()
 	for c, r := range v.measures {
 		std := make([]float64, len(nodes.at))
 		if t.Std[c] = std; !v.usable(r) {
@@ -68,8 +69,12 @@ func (p *patch) mapErrors(t *tile.Tile) {
 			// No error is less than what the nugget leaves.
 			std[i] = math.Sqrt(here*(posterior[i]+min(usual, 30*posterior[i])/10) + nugget*prior[i]/20)
 		}
+		least := 0.0
+		if p.scores[c] != nil {
+			least = share * p.frame.Columns[c].Spread
+		}
 		for i := range std {
-			std[i] = math.Hypot(std[i], p.frame.Columns[c].aliased+p.frame.Columns[c].suspected)
+			std[i] = math.Hypot(max(std[i], least), p.frame.Columns[c].aliased+p.frame.Columns[c].suspected)
 		}
 		for i := 0; p.site.resumes() && i < len(std); i++ {
 			std[i] = math.Hypot(std[i], p.inheritedError(c, nodes.at[i]))
@@ -142,6 +147,24 @@ func (p *patch) untested(column int, posterior float64) float64 {
 		return 0
 	}
 	return most * square(p.site.inflation) * ramp(math.Log10(posterior/p.tested[column]), from, to)
+}
+
+// leastError returns the smallest error, as a share of the spread, that noisy data can vouch
+// for: twice that of their mean. Equations whose solutions are too fine for the series, such as
+// stiff ones, pin it down whatever the data say, and then the posterior variance vanishes.
+func (p *patch) leastError() float64 {
+	if p.site.resumes() || len(p.view.conditions) > 0 {
+		return 0 // something other than the data holds the solution
+	}
+	best := 0.0 // the precision of any one column
+	for c, column := range p.prior.columns {
+		precision := 0.0
+		for i := range column.data {
+			precision += square(p.frame.Columns[c].Spread) / column.errorVariance(&column.data[i])
+		}
+		best = max(best, precision)
+	}
+	return 2 / math.Sqrt(best)
 }
 
 // remoteness rises from 0 to 1 as x gets far from the data of a relation's fields.
