@@ -1,6 +1,7 @@
 package dcbr_test
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -179,4 +180,18 @@ func TestFluxReadings(t *testing.T) {
 	model := modelOf(t, must(pde.Parse(steady, "k*u_xx = 0")), measure(scattered(6, 1, 33), func(x []float64) float64 { return 2 * x[0] }, pde.Constant(-7)))
 	expectNear(t, "the flux", answerAt(t, model, 0.5).Values[1], -7, 1e-6)
 	expectNear(t, "the conductivity", model.Params()["k"].Value, 3.5, 1e-6)
+}
+
+// The last samples lie beyond the cell of the lattice that the earlier ones chose.
+func TestAStreamThatOutgrowsItsFrame(t *testing.T) {
+	sys := must(pde.Parse(planeVars, "u_xx*u_yy - u_xy^2 = 81*(1 + 9*(x-0.5)^2 + 9*(y-0.5)^2)*exp(9*(x-0.5)^2 + 9*(y-0.5)^2)"))
+	bowl := func(x []float64) float64 { return math.Exp(4.5 * (math.Pow(x[0]-0.5, 2) + math.Pow(x[1]-0.5, 2))) }
+	samples := measure(scattered(60, 2, 1), bowl)
+	slices.SortFunc(samples, func(a, b dcbr.Sample) int { return cmp.Compare(a.At[1], b.At[1]) })
+	model := modelOf(t, sys, samples[:50])
+	answerAt(t, model, 0.5, 0.5)
+	if err := model.Add(samples[50:]...); err != nil {
+		t.Fatal(err)
+	}
+	expectBelow(t, "the error among the new samples", gradeOf(t, model, 0, bowl, [][]float64{{0.3, 0.9}, {0.5, 0.93}, {0.7, 0.95}}).rms, 0.05)
 }

@@ -124,6 +124,9 @@ func (g *grove) Grow(ctx context.Context, n *tile.Node) error {
 	if !s.final && g.crowded(s, width) {
 		return split(axis)
 	}
+	if a := g.overhang(s); a >= 0 {
+		return split(a)
+	}
 	sides, divided := v.sides(s)
 	if divided && width > 0.2 {
 		return split(axis)
@@ -173,6 +176,21 @@ func (g *grove) fence(n *tile.Node) bool {
 		return true
 	}
 	return false
+}
+
+// overhang returns an axis on which most of a site lies well beyond the samples that reach
+// into it, or -1. That happens when a stream outgrows the frame's lattice, and so much
+// extrapolation can keep the tile from converging where it has data.
+func (g *grove) overhang(s *site) int {
+	const far = 0.25 // lengths
+	known := g.view.samples.Bounds()
+	for a := range g.view.axes {
+		inside := min(s.cell.Hi[a], known.Hi[a]) - max(s.cell.Lo[a], known.Lo[a])
+		if beyond := s.cell.Width(a) - inside; inside > 0 && beyond > max(inside, far*s.lengths[a]) && g.divisible(a) {
+			return a
+		}
+	}
+	return -1
 }
 
 func (g *grove) record(t *tile.Tile) {
