@@ -70,10 +70,11 @@ func (p *patch) atSamples() (inner *points, area tile.Box, radius float64) {
 
 // between returns how many points an area needs besides the samples.
 func (p *patch) between(area tile.Box) int {
-	const most = 3 // times the least
+	const most, rows = 3, 1400 // times the least, and for all the equations together
 	// A system has more rows a point, so it gets fewer points.
-	least := float64(p.site.between) / math.Cbrt(float64(max(len(p.view.equations), 1)))
-	return int(min(max(p.site.density*p.volume(area), least), most*least))
+	equations := float64(max(len(p.view.equations), 1))
+	least := float64(p.site.between) / math.Cbrt(equations)
+	return int(max(min(p.site.density*p.volume(area), most*least, rows/equations), least))
 }
 
 // scatter adds evenly spread points of a box that the site can use.

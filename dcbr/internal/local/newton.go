@@ -2,9 +2,10 @@ package local
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/dcbr-go/dcbr/solver"
 	"github.com/dcbr-go/dcbr/taylor"
@@ -31,15 +32,52 @@ func (p *patch) Step(context.Context) (solver.Step, error) {
 	if err := p.solveLinear(); err != nil {
 		return step, err
 	}
-	if step.Size = p.defect(stride); !(step.Size <= clearly*p.site.tolerance) {
-		step.Size = p.defect(1)
+	var err error
+	if step.Size, _ = p.defect(stride); !(step.Size <= clearly*p.site.tolerance) {
+		step.Size, err = p.polish()
 	}
-	return step, nil
+	return step, err
 }
 
-// defect returns the size of a step, judged at every so many of each block's points.
-// With a stride of 1 it also sets their next jets.
-func (p *patch) defect(stride int) (size float64) {
+// polish is the chord method: it moves the error of the linearisation to the right-hand side,
+// and solves with the same factor. It returns the size of the error that is left. A small
+// problem is better off with a new linearisation, which also corrects the rows.
+func (p *patch) polish() (float64, error) {
+	const rounds, large = 3, 700 // the last is rows
+	size, errs := p.defect(1)
+	for round := 0; round < rounds && size > p.site.tolerance && len(p.multipliers) > large; round++ {
+		before, moved := size, errs
+		if err := p.shift(moved, 1); err != nil {
+			return size, err
+		}
+		if size, errs = p.defect(1); !(size < before) {
+			err := p.shift(moved, -1)
+			size, _ = p.defect(1)
+			return size, err
+		}
+		if size > before/2 {
+			break
+		}
+	}
+	return size, nil
+}
+
+// defects are the errors of the linearisation at the points of some blocks.
+type defects map[*block][]float64
+
+// shift adds a multiple of some defects to the rows, and solves them again.
+func (p *patch) shift(errs defects, by float64) error {
+	for b, d := range errs {
+		floats.AddScaled(b.constant, by, d)
+		floats.AddScaled(b.rhs, -by, d)
+	}
+	return p.substitute()
+}
+
+// defect returns the size of a step, judged at every so many of each block's points, and
+// the errors there. With a stride of 1 it also sets their next jets.
+func (p *patch) defect(stride int) (size float64, errs defects) {
+	errs = defects{}
 	curved := slices.DeleteFunc(slices.Clone(p.active), func(b *block) bool { return len(b.nonlinear.Terms) == 0 })
 	moved, thinned := make([]*block, len(curved)), map[*points]*points{}
 	for k, b := range curved {
@@ -57,29 +95,31 @@ func (p *patch) defect(stride int) (size float64) {
 		m := moved[k]
 		p.linearise(m, m.next)
 		// Both linearisations are evaluated at the new solution, where the second is exact.
-		defects := make([]float64, m.Len())
-		for i := range defects {
-			defects[i] = m.constant[i] - b.constant[i*stride]
+		missed := make([]float64, m.Len())
+		for i := range missed {
+			missed[i] = m.constant[i] - b.constant[i*stride]
 		}
 		for t, term := range b.Operator.Terms {
 			scale := p.amplitude[term.Field] * p.unit(term.Order)
 			for i, v := range m.next[term] {
 				series := v - p.prior.columns[term.Field].trend.derivative(&m.at[i], term.Order)
-				defects[i] += (m.Weights[t][i] - b.Weights[t][i*stride]) * series / scale
+				missed[i] += (m.Weights[t][i] - b.Weights[t][i*stride]) * series / scale
 			}
 		}
 		sum, total := 0.0, 0.0
-		for i, d := range defects {
+		for i, d := range missed {
 			if row := b.first + i*stride; p.matrix.Row(row)[row] > 0 && !m.failed[i] {
 				weight := p.site.relevance(&m.at[i])
 				sum, total = sum+weight*d*d/p.matrix.Row(row)[row], total+weight
+			} else {
+				missed[i] = 0
 			}
 		}
-		if total > 0 {
+		if errs[b] = missed; total > 0 {
 			size = max(size, math.Sqrt(sum/total)/level)
 		}
 	}
-	return size
+	return size, errs
 }
 
 // Merit accepts every step: one that diverges loses at leave-one-out.
@@ -126,10 +166,20 @@ func (p *patch) solveLinear() error {
 		if b.column != nil {
 			addOffsets(gram, b.column.data, b.column.variances[offset].value)
 		}
-		copy(p.multipliers[b.first:], b.rhs)
 		p.solution = append(p.solution, share{&b.Rows, p.multipliers[b.first:]})
 	}
-	if err := errors.Join(p.dual.Factor(p.matrix, variances), p.dual.Solve(p.multipliers)); err != nil {
+	if err := p.dual.Factor(p.matrix, variances); err != nil {
+		return err
+	}
+	return p.substitute()
+}
+
+// substitute solves for the blocks' right-hand sides with the factor in hand, and checks the result.
+func (p *patch) substitute() error {
+	for _, b := range p.active {
+		copy(p.multipliers[b.first:], b.rhs)
+	}
+	if err := p.dual.Solve(p.multipliers); err != nil {
 		return err
 	}
 	return p.leaveOneOut()
