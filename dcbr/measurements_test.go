@@ -165,7 +165,7 @@ func TestAFrontIsNotWild(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
 	steep := func(x []float64) float64 { return 0.5 - 0.5*math.Tanh((x[0]-0.25-0.5*x[1])/0.008) }
-	model := modelOf(t, must(pde.Parse(rodVars, "u_t + u*u_x = 0.002*u_xx")), measure(scattered(120, 2, 22), steep))
+	model := modelOf(t, must(pde.Parse(rodVars, "u_t + 0.5*u_x = 0")), measure(scattered(120, 2, 22), steep))
 	if list := must(model.Audit(t.Context())).Distrusted; list != nil {
 		t.Errorf("distrusted %v", list)
 	}

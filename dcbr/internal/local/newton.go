@@ -43,7 +43,7 @@ func (p *patch) Step(context.Context) (solver.Step, error) {
 // and solves with the same factor. It returns the size of the error that is left. A small
 // problem is better off with a new linearisation, which also corrects the rows.
 func (p *patch) polish() (float64, error) {
-	const rounds, large = 3, 700 // the last is rows
+	const rounds, large = 3, 900 // the last is rows
 	size, errs := p.defect(1)
 	for round := 0; round < rounds && size > p.site.tolerance && len(p.multipliers) > large; round++ {
 		before, moved := size, errs
