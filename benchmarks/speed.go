@@ -59,15 +59,13 @@ func (r *race) run(snapshot, scattered *casefile.Case) (cells []string) {
 	if len(few.Fields) == 1 { // it takes no more
 		clarabel.total = r.peer(r.peers.clarabel, few).querying
 	}
-	published, _ := r.median(pairwise, few)
-	cells = append(cells, timing{published, few.Len()}.against(clarabel), r.firstAnswer(few.Every(8)).against(clarabel))
+	published, _ := r.medians(pairwise, few, 1)
+	cells = append(cells, timing{published[0], few.Len()}.against(clarabel), r.firstAnswer(few.Every(8)).against(clarabel))
 
 	rbf := r.peer(r.peers.rbf, snapshot)
-	cold, ours := r.median(local, snapshot)
+	times, ours := r.medians(local, snapshot, 2)
+	cold, shared := times[0], times[1]
 	cells = append(cells, timing{cold, 1}.against(timing{rbf.setup + rbf.querying, 1}), errorOf(ours, snapshot)+", "+errorOf(rbf, snapshot))
-	runtime.GOMAXPROCS(2)
-	shared, _ := r.median(local, snapshot)
-	runtime.GOMAXPROCS(1)
 	cells = append(cells, timing{shared, 1}.against(timing{cold, 1}))
 
 	// The cost of a query does not depend on how long the network has trained.
@@ -100,14 +98,24 @@ func (r *race) peer(solve func(*casefile.Case) (answer, error), c *casefile.Case
 	return r.solve(solve, c)
 }
 
-// median returns the middle of three times from nothing to the last answer, and an answer.
-func (r *race) median(solve func(*casefile.Case) (answer, error), c *casefile.Case) (_ time.Duration, a answer) {
-	var times [3]time.Duration
-	for i := range times {
-		a = r.solve(solve, c)
-		times[i] = a.setup + a.querying
+// medians returns the median time from nothing to the last answer on one core, and on each
+// number up to the given one, and an answer. They take turns, so that a drifting machine
+// treats them alike, and short runs are repeated more often.
+func (r *race) medians(solve func(*casefile.Case) (answer, error), c *casefile.Case, cores int) (middle []time.Duration, a answer) {
+	const fewest, most, enough = 3, 15, 2 * time.Second
+	defer runtime.GOMAXPROCS(1)
+	times := make([][]time.Duration, cores)
+	for run, start := 0, time.Now(); run < fewest || run < most && time.Since(start) < enough; run++ {
+		for k := range times {
+			runtime.GOMAXPROCS(k + 1)
+			a = r.solve(solve, c)
+			times[k] = append(times[k], a.setup+a.querying)
+		}
 	}
-	return median(times[:]), a
+	for _, t := range times {
+		middle = append(middle, median(t))
+	}
+	return middle, a
 }
 
 // firstAnswer returns the median time of a fresh model for each query of a case.
