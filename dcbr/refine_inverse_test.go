@@ -144,3 +144,20 @@ func TestRefineShootsAcrossTwoSpaceAxes(t *testing.T) {
 	s.box = spanning(0, 6, 0, 6, 2, 2.8)
 	s.expect(t, m, 1e-3)
 }
+
+// A loose fit to these samples has fourth derivatives that are mostly noise, from which
+// the stiffness comes out as next to nothing.
+func TestNoiseDoesNotShrinkACoefficient(t *testing.T) {
+	skipLongSolve(t)
+	t.Parallel()
+	s := scene{
+		vars: overAxes("xt"), equations: []string{"u_tt + stiffness*u_xxxx = 0"}, box: spanning(0, math.Pi, 0, 2),
+		truth: oneField(func(x []float64) float64 {
+			return math.Sin(x[0])*math.Cos(x[1]) + 0.3*math.Sin(3*x[0])*math.Cos(9*x[1])
+		}),
+	}
+	for _, guess := range []float64{1, 0.01} {
+		s.vars.Unknown = map[string]float64{"stiffness": guess}
+		expectParam(t, refined(t, s.model(t, dcbr.Options{}, s.scatter(150, 0.005, 1)...)).Params["stiffness"], 1, 0.05)
+	}
+}

@@ -270,3 +270,20 @@ func TestRefinedPredictionsAllocateNothing(t *testing.T) {
 		t.Errorf("got %v allocations", allocations)
 	}
 }
+
+// No polynomial holds the equation across the ridge, and the misfit must not pass for noise.
+func TestTheRefinedStdAtANoisyKink(t *testing.T) {
+	skipLongSolve(t)
+	t.Parallel()
+	s := scene{
+		vars: overAxes("xt"), equations: []string{"u_t = D(u^2, x, x)"}, box: spanning(-7, 7, 1, 4),
+		truth: oneField(func(x []float64) float64 {
+			height := 1 / math.Cbrt(x[1])
+			return height * max(0, 1-x[0]*x[0]*height*height/12)
+		}),
+	}
+	m := s.model(t, dcbr.Options{}, s.scatter(300, 0.004, 2)...)
+	refined(t, m)
+	_, covered := s.score(t, m)
+	expectBelow(t, "the share outside 2 Std", 1-covered, 0.12)
+}

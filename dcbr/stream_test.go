@@ -185,7 +185,7 @@ func TestFluxReadings(t *testing.T) {
 // The last samples lie beyond the cell of the lattice that the earlier ones chose.
 func TestAStreamThatOutgrowsItsFrame(t *testing.T) {
 	sys := must(pde.Parse(planeVars, "u_xx*u_yy - u_xy^2 = 81*(1 + 9*(x-0.5)^2 + 9*(y-0.5)^2)*exp(9*(x-0.5)^2 + 9*(y-0.5)^2)"))
-	bowl := func(x []float64) float64 { return math.Exp(4.5 * (math.Pow(x[0]-0.5, 2) + math.Pow(x[1]-0.5, 2))) }
+	bowl := func(x []float64) float64 { return math.Exp(4.5 * ((x[0]-0.5)*(x[0]-0.5) + (x[1]-0.5)*(x[1]-0.5))) }
 	samples := measure(scattered(60, 2, 1), bowl)
 	slices.SortFunc(samples, func(a, b dcbr.Sample) int { return cmp.Compare(a.At[1], b.At[1]) })
 	model := modelOf(t, sys, samples[:50])

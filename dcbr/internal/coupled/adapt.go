@@ -27,6 +27,11 @@ func (e *evidence) solveTiles(ctx context.Context) (*Solution, error) {
 		cold.Warm = nil
 		return cold.solveTiles(ctx)
 	}
+	if errors.Is(err, errMisled) {
+		held := *e
+		held.holds, held.Guesses, held.otherStarts = true, s.params, s.otherStarts
+		return held.solveTiles(ctx)
+	}
 	if s.best == nil || errors.Is(err, pde.ErrPanic) {
 		return nil, err
 	}
@@ -37,6 +42,7 @@ func (e *evidence) solveTiles(ctx context.Context) (*Solution, error) {
 		}
 	}
 	s.best.Stop = stop
+	s.admitOtherStarts(s.best)
 	return s.best, err
 }
 
@@ -61,6 +67,11 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 			return Cancelled, errUpset
 		case err != nil:
 			return Cancelled, err
+		}
+		if s.rounds == 1 {
+			if err := s.reviewGuesses(ctx, latest); err != nil {
+				return Cancelled, err
+			}
 		}
 		if history.suspectsCulprits(latest) {
 			if latest, err = s.banCulprits(ctx, latest); err != nil {
@@ -114,6 +125,8 @@ func (s *solve) begin(ctx context.Context) error {
 	if err := s.startCold(); err != nil {
 		return err
 	}
+	s.pinned = s.holds
+	defer func() { s.pinned = false }()
 	// Scales that change by more than misjudged were wrong enough to spoil the weights.
 	const stageSteps, passes, misjudged = 2, 3, 3
 	stages := []float64{0, 0.01, 0.1, 0.3}

@@ -122,8 +122,11 @@ func (e *evidence) declustered(checks []check) []check {
 const medianOfNormal = 0.6745
 
 // estimateNoise sets the noise of each column for which none was given. A median
-// keeps a front that is not yet resolved from passing for noise.
+// keeps a front that is not yet resolved from passing for noise. Where the noise is real, its
+// estimate may hardly rise: at a kink, tight equations push the fit off the samples, and if that
+// passed for noise the samples would count for less in every round.
 func estimateNoise(checks []check, columns []column) {
+	const mostGrowth = 1.2
 	for k := range columns {
 		var sizes []float64
 		for _, c := range checks {
@@ -131,8 +134,11 @@ func estimateNoise(checks []check, columns []column) {
 				sizes = append(sizes, math.Abs(c.miss)*math.Sqrt(c.leftOver))
 			}
 		}
-		if columns[k].estimated && len(sizes) > 0 {
-			columns[k].noise = quantile(sizes, 0.5) / medianOfNormal
+		if c := &columns[k]; c.estimated && len(sizes) > 0 {
+			c.noise = min(quantile(sizes, 0.5)/medianOfNormal, c.mostNoise)
+			if c.noisy {
+				c.mostNoise = min(c.mostNoise, mostGrowth*c.noise)
+			}
 		}
 	}
 }

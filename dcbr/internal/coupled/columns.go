@@ -19,6 +19,8 @@ type column struct {
 
 	noise     float64 // of a reading that states none
 	estimated bool    // the noise is not given
+	noisy     bool    // the rival finds some, so an estimate is not just unresolved detail
+	mostNoise float64 // that a later estimate may be
 	bias      float64 // see Problem.Bias
 }
 
@@ -64,7 +66,7 @@ func (e *evidence) describeColumns() {
 		case k < len(e.Noise) && e.Noise[k] != 0:
 			c.noise = max(e.Noise[k], 0)
 		case len(values) >= leastReadings:
-			c.estimated = true
+			c.estimated, c.noisy, c.mostNoise = true, e.LikelyNoise != nil && e.LikelyNoise[k] > 0, math.Inf(1)
 		case e.LikelyNoise != nil:
 			c.noise = e.LikelyNoise[k]
 		}

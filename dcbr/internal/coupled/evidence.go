@@ -18,11 +18,13 @@ type evidence struct {
 	axes, fields int
 	time         int // the axis, or −1
 
-	region     *pde.Region
-	equations  []*law
-	conditions []*pde.Boundary
-	orders     []taylor.Index // of each field: its highest derivative along each axis
-	unknowns   []pde.Unknown
+	region      *pde.Region
+	equations   []*law
+	conditions  []*pde.Boundary
+	orders      []taylor.Index // of each field: its highest derivative along each axis
+	unknowns    []pde.Unknown
+	otherStarts []*Solution // first rounds from other coefficients
+	holds       bool        // a cold solve holds the coefficients at Guesses until the equations are tight
 
 	readings []*reading
 	columns  []column

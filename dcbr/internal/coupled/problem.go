@@ -38,7 +38,8 @@ type solve struct {
 	linear bool
 
 	params, paramScales []float64
-	heldFold            int // of the samples that are left out, or 0
+	pinned              bool // the coefficients are held where they are
+	heldFold            int  // of the samples that are left out, or 0
 
 	banned map[datum]float64 // values left out as wrong, and the most that each was missed by
 

@@ -25,7 +25,8 @@ type Problem struct {
 	// Noise is, for each column, the standard deviation of a reading that states
 	// none. Zero means estimate it.
 	Noise []float64
-	// LikelyNoise stands in for an estimate where a column has too few readings. It may be nil.
+	// LikelyNoise, unless nil, says which columns are noisy, and stands in for an estimate where
+	// one has too few readings.
 	LikelyNoise []float64
 	// Bias, unless nil, is for each column an error that the readings share, and so hide.
 	Bias []float64

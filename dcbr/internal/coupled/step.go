@@ -1,6 +1,7 @@
 package coupled
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -203,9 +204,7 @@ func (s *solve) merit(seriesOf func(*patch) []float64) float64 {
 // squared residual of each patch.
 func (s *solve) measure() ([]float64, error) {
 	for k, u := range s.unknowns {
-		if s.paramScales[k] = max(math.Abs(s.params[k]), math.Abs(u.Guess)); s.paramScales[k] == 0 {
-			s.paramScales[k] = 1
-		}
+		s.paramScales[k] = max(math.Abs(s.params[k]), cmp.Or(math.Abs(u.Guess), 1))
 	}
 	squares := make([]float64, len(s.patches))
 	for i, p := range s.patches {
@@ -277,8 +276,8 @@ func (s *solve) assemble() {
 		}
 	}
 	for k := range s.params {
-		if weights[k] = 1 / (paramRange * paramRange); s.before != nil {
-			weights[k] = paramPin // a later slab has no samples to move them by
+		if weights[k] = 1 / (paramRange * paramRange); s.before != nil || s.pinned {
+			weights[k] = paramPin // a later slab has no samples to move them by, so it holds them too
 		}
 	}
 	for _, f := range s.faces {

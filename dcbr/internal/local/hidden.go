@@ -19,8 +19,10 @@ func (f *Frame) findHiddenNoise(v *View, priors []*prior) {
 		return
 	}
 	centres := smoothest(priors, slices.Concat(h.missed, h.imagined)[0])[:min(len(priors), soundings)]
-	if one := (search{v, centres[:1]}); !h.isPlausible(one) && !(h.louden() && h.isPlausible(one)) {
-		return
+	for !h.isPlausible(search{v, centres[:1]}) {
+		if !h.louden() {
+			return
+		}
 	}
 	s := search{v, centres}
 	first := s.try(h.Frame)
