@@ -196,7 +196,7 @@ l12:
 	RET
 
 // func staircaseAVX2(out []float64, weight float64, c *float64, down *float64, across *float64, axes int, n int, flights *uint16, count int)
-// Requires: AVX, AVX2, FMA3, SSE2
+// Requires: AVX, AVX2, FMA3
 TEXT ·staircaseAVX2(SB), $4928-88
 	MOVQ    down+40(FP), AX
 	MOVQ    axes+56(FP), CX
@@ -888,12 +888,12 @@ l18:
 	VMOVUPD Y0, (BX)
 
 l17:
-	MOVQ  c+32(FP), DX
-	MOVQ  out_base+0(FP), BX
-	MOVSD weight+24(FP), X0
-	MOVQ  out_len+8(FP), SI
-	CMPQ  SI, $0x00000001
-	JL    l20
+	MOVQ   c+32(FP), DX
+	MOVQ   out_base+0(FP), BX
+	VMOVSD weight+24(FP), X0
+	MOVQ   out_len+8(FP), SI
+	CMPQ   SI, $0x00000001
+	JL     l20
 
 l19:
 	VXORPD Y1, Y1, Y1

@@ -15,7 +15,9 @@ func (s isa) staircase() {
 	TEXT("staircase"+s.name, 0, "func(out []float64, weight float64, c, down, across *float64, axes, n int, flights *uint16, count int)")
 	Pragma("noescape")
 	down, across := s.products("down", 4), s.products("across", 3)
-	c, out, weight := integer("c"), Load(Param("out").Base(), GP64()), Load(Param("weight"), XMM())
+	// Load would use an SSE move, and one of those among AVX code stalls for hundreds of cycles.
+	c, out, weight := integer("c"), Load(Param("out").Base(), GP64()), XMM()
+	VMOVSD(address("weight"), weight)
 	while(Load(Param("out").Len(), GP64()), 1, 1, func() {
 		total, flight, columns := s.zero(), integer("flights"), clone(across)
 		while(integer("count"), 1, 1, func() {
