@@ -271,7 +271,7 @@ func TestRefinedPredictionsAllocateNothing(t *testing.T) {
 	}
 }
 
-// No polynomial holds the equation across the ridge, and the misfit must not pass for noise.
+// No polynomial holds the equation across the foot of the front, and the misfit must not pass for noise.
 func TestTheRefinedStdAtANoisyKink(t *testing.T) {
 	skipLongSolve(t)
 	t.Parallel()

@@ -77,7 +77,7 @@ func TestNoiseBelowWhatTheSamplesResolve(t *testing.T) {
 	for _, noise := range []float64{0.003, 0.03} {
 		model := modelOf(t, sys, measure(points, noisy(breather, noise, 2)))
 		expectNear(t, "the noise", model.Stats().Noise[0], noise, noise/2)
-		expectBelow(t, "the error", gradeOf(t, model, 0, breather, inner(30)).rms, 2*noise)
+		expectBelow(t, "the error", gradeOf(t, model, 0, breather, inner(100)).rms, 2*noise)
 	}
 }
 

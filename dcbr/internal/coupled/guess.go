@@ -68,10 +68,7 @@ func (s *solve) holdingAt(ctx context.Context, multiple float64) (first *Solutio
 	e := s.evidence
 	e.holds, e.Guesses = true, nil
 	for _, guess := range s.Guesses {
-		if guess == 0 {
-			guess = 1
-		}
-		e.Guesses = append(e.Guesses, multiple*guess)
+		e.Guesses = append(e.Guesses, multiple*cmp.Or(guess, 1))
 	}
 	trial, err := newSolve(&e)
 	if err == nil {

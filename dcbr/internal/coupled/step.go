@@ -277,7 +277,7 @@ func (s *solve) assemble() {
 	}
 	for k := range s.params {
 		if weights[k] = 1 / (paramRange * paramRange); s.before != nil || s.pinned {
-			weights[k] = paramPin // a later slab has no samples to move them by, so it holds them too
+			weights[k] = paramPin // a later slab has no samples to move them by
 		}
 	}
 	for _, f := range s.faces {

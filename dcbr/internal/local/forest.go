@@ -183,9 +183,9 @@ func (g *grove) fence(n *tile.Node) bool {
 // extrapolation can keep the tile from converging where it has data.
 func (g *grove) overhang(s *site) int {
 	const far = 0.25 // lengths
-	known := g.view.samples.Bounds()
+	sampled := s.cell.Intersect(g.view.samples.Bounds())
 	for a := range g.view.axes {
-		inside := min(s.cell.Hi[a], known.Hi[a]) - max(s.cell.Lo[a], known.Lo[a])
+		inside := sampled.Width(a)
 		if beyond := s.cell.Width(a) - inside; inside > 0 && beyond > max(inside, far*s.lengths[a]) && g.divisible(a) {
 			return a
 		}

@@ -194,7 +194,7 @@ func (f *Frame) pool(v *View, priors []*prior) {
 		// Noise is suspect if it is nearly all the variation.
 		scale.aliased = scale.Noise * max(ramp(scale.Noise/scale.Spread, 0.12, 0.2), ramp(unexplained, 0.5, 0.8))
 		if !slices.ContainsFunc(priors, func(p *prior) bool { return !p.columns[c].stated }) {
-			scale.Noise = 0
+			scale.Noise = 0 // what the probes took for it is detail that they did not resolve
 		}
 	}
 	f.judgeNoise()

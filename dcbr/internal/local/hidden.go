@@ -13,7 +13,7 @@ import (
 // The equations lower that error until the noise shows, if there is any. They would magnify
 // it if the readings were taken for exact.
 func (f *Frame) findHiddenNoise(v *View, priors []*prior) {
-	const soundings, clearly = 4, math.Ln2
+	const soundings = 4
 	h := f.hypothesise(priors)
 	if h.missed == nil && h.imagined == nil {
 		return
@@ -34,7 +34,7 @@ func (f *Frame) findHiddenNoise(v *View, priors []*prior) {
 		}
 	}
 	for _, c := range h.imagined {
-		if scale, found := &f.Columns[c], last.Columns[c].Noise; last.loss < first.loss-clearly && found < scale.Noise {
+		if scale, found := &f.Columns[c], last.Columns[c].Noise; last.loss < first.loss-clearGain && found < scale.Noise {
 			scale.Noise, scale.aliased = found, 0
 		}
 	}

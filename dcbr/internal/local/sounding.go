@@ -32,6 +32,9 @@ func (g *grove) sound(centre tile.Point, reach float64, look func(*patch)) {
 // slightest is the least noise, relative to the spread, that soundings look for.
 const slightest = 5e-6
 
+// clearGain is the fall in a trial's loss that is worth changing the frame for.
+const clearGain = math.Ln2
+
 // A search tries frames on a few neighbourhoods.
 type search struct {
 	view    *View

@@ -26,10 +26,7 @@ func (f *Frame) unresolved(priors []*prior) bool {
 // samples to a wave, the data alone give lengths that are too short, or look like mere noise.
 // The frame changes only if leave-one-out clearly gains.
 func (f *Frame) inform(v *View, centres []tile.Point) {
-	const (
-		loud, supposed = 0.05, 0.01 // noise, as shares of the spread
-		clearly        = math.Ln2
-	)
+	const loud, supposed = 0.05, 0.01 // noise, as shares of the spread
 	s := search{v, centres[:min(len(centres), v.soundings)]}
 	start, noise := f.clone(), 0.0
 	start.sparse, start.noisy = true, false
@@ -41,7 +38,7 @@ func (f *Frame) inform(v *View, centres []tile.Point) {
 	switch {
 	case noise > loud: // then the lengths may mean nothing
 		start.Lengths = f.balancedLengths(v)
-		if alone, best = s.try(*f), s.try(start); !(best.loss < alone.loss-clearly) {
+		if alone, best = s.try(*f), s.try(start); !(best.loss < alone.loss-clearGain) {
 			return
 		}
 		best = s.stretch(best, 1/math.Sqrt2)
@@ -51,7 +48,7 @@ func (f *Frame) inform(v *View, centres []tile.Point) {
 		return
 	}
 	best = s.stretch(s.settleNoise(s.stretch(best, math.Sqrt2)), math.Sqrt2)
-	if best.judgeNoise(); best.loss < alone.loss-clearly && (best.Lengths != f.Lengths || best.noisy != f.noisy) {
+	if best.judgeNoise(); best.loss < alone.loss-clearGain && (best.Lengths != f.Lengths || best.noisy != f.noisy) {
 		*f = best.Frame
 		f.complete(v)
 	}
