@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"runtime"
 	"slices"
 	"time"
 
@@ -80,6 +81,7 @@ func refine(c *casefile.Case) (answer, error)   { return library(c, dcbr.Local, 
 
 func library(c *casefile.Case, m dcbr.Method, refined bool) (answer, error) {
 	a := answer{values: make([]float64, len(c.Truth)), std: make([]float64, len(c.Truth))}
+	runtime.GC() // so that none of the benchmark's own garbage is collected on the clock
 	start := time.Now()
 	model, err := newModel(c, m)
 	if err == nil && refined {

@@ -84,7 +84,6 @@ func errorOf(a answer, c *casefile.Case) string {
 
 func (r *race) solve(solve func(*casefile.Case) (answer, error), c *casefile.Case) (a answer) {
 	if r.err == nil {
-		runtime.GC()
 		a, r.err = solve(c)
 	}
 	return a

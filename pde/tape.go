@@ -122,7 +122,7 @@ func (t *tape) LinearTerms() []bool { return slices.Clone(t.linear) }
 // enough that zeroing them costs little. A longer tape borrows its registers.
 const stackRegisters = 64
 
-var registerFiles = sync.Pool{New: func() any { return new([MaxOperations + MaxAxes]float64) }}
+var registerFiles = sync.Pool{New: func() any { return new([]float64) }}
 
 // Residual implements Constraint.
 func (t *tape) Residual(x, terms, grad []float64) float64 {
@@ -130,9 +130,10 @@ func (t *tape) Residual(x, terms, grad []float64) float64 {
 		var registers [stackRegisters]float64
 		return t.run(registers[:], x, terms, grad)
 	}
-	registers := registerFiles.Get().(*[MaxOperations + MaxAxes]float64)
+	registers := registerFiles.Get().(*[]float64)
 	defer registerFiles.Put(registers)
-	return t.run(registers[:], x, terms, grad)
+	*registers = slices.Grow(*registers, t.registers)
+	return t.run((*registers)[:t.registers], x, terms, grad)
 }
 
 func (t *tape) run(r, x, terms, grad []float64) float64 {

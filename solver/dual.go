@@ -27,6 +27,15 @@ type Dual struct {
 	solver   Solver
 }
 
+// Room returns an n×n matrix in d's own memory, and ends the use of any earlier factor. A Gram
+// matrix that is written there is overwritten by [Dual.Factor], which saves a copy.
+func (d *Dual) Room(n int) Matrix {
+	d.factor.Resize(n, n)
+	room := d.factor
+	d.factor.Resize(0, 0)
+	return room
+}
+
 // Factor factors K + V, reading the upper triangle of gram. Runs of rows that are
 // orthogonal to all the others cost only what they would alone.
 func (d *Dual) Factor(gram Matrix, variances []float64) error {

@@ -66,6 +66,7 @@ type derivative struct {
 // newFormula takes nil operators to mean plain values, with their slopes.
 func newFormula(p pairing) *formula {
 	f := &formula{known: map[derivative]kernel.Register{}}
+	defer f.Finish()
 	f.one = f.NewRegister(1)
 	var squares []kernel.Product
 	for a := range p.axes {

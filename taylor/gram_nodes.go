@@ -137,6 +137,7 @@ func (h *hermite) write(gaussian, highest int) {
 		before, now := h.derivatives[max(order-1, 0)], h.derivatives[order]
 		h.derivatives = append(h.derivatives, h.Sum([]kernel.Product{{A: slope, B: now}}, h.Times(-r*float64(order), before)))
 	}
+	h.Finish()
 }
 
 // descend visits the nodes whose degree from an axis on is at most the given one, and

@@ -194,6 +194,7 @@ func TestProgram(t *testing.T) {
 		x, y := p.NewRegister(0), p.NewRegister(0)
 		p.SumInto(y, []Product{{x, x}}, []Multiple{{p.NewScalar(1), x}, {p.NewScalar(2), x}})
 		powers := p.Decay([]Product{{x, x}, {x, y}})
+		p.Finish()
 		for i := range Lanes {
 			p.Lanes(x)[i] = 0.08 * float64(i)
 		}

@@ -38,17 +38,25 @@ const (
 // units. The zero Program is empty. A Program is not safe for concurrent use.
 type Program struct {
 	code      []int32
+	initial   []float64 // of each register
 	registers []float64
 	scalars   []float64
 }
 
 // NewRegister returns a register that holds v in every lane.
 func (p *Program) NewRegister(v float64) Register {
-	r := Register(len(p.registers))
-	for range Lanes {
-		p.registers = append(p.registers, v)
+	p.initial = append(p.initial, v)
+	return Register((len(p.initial) - 1) * Lanes)
+}
+
+// Finish makes the registers. It must come after the last step is appended, and before any use.
+func (p *Program) Finish() {
+	p.registers = make([]float64, len(p.initial)*Lanes)
+	for r, v := range p.initial {
+		for lane := 0; v != 0 && lane < Lanes; lane++ {
+			p.registers[r*Lanes+lane] = v
+		}
 	}
-	return r
 }
 
 // NewScalar returns a scalar that holds v.

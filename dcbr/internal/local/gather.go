@@ -123,19 +123,16 @@ func (w *worker) gather(v *View, q *request) []datum {
 	}
 	for {
 		w.collect(v, q, radius)
-		groups := cluster(w.members, q.axes, most, radius, q.core, coarseness)
+		groups := w.cluster(q.axes, most, radius, q.core, coarseness)
 		if float64(len(groups)) >= enough*float64(places)*min(1, square(far/radius)) || radius >= widest {
 			if len(groups) < q.count { // there is room to look closer
-				groups = cluster(w.members, q.axes, q.count, radius, q.core, 0.25)
+				groups = w.cluster(q.axes, q.count, radius, q.core, 0.25)
 			}
-			data := make([]datum, len(groups))
-			for i, g := range groups {
-				data[i] = q.summarise(g)
+			w.candidates = slices.Grow(w.candidates[:0], len(groups))
+			for _, g := range groups {
+				w.candidates = append(w.candidates, q.summarise(g))
 			}
-			if len(data) > q.count {
-				data = w.pick(q, data, radius)
-			}
-			return q.nearestFirst(data)
+			return w.pick(q, q.nearestFirst(w.candidates), radius)
 		}
 		radius *= min(1.05*math.Pow(float64(places)/float64(len(groups)+1), 1/float64(q.axes)), 2)
 	}
@@ -155,7 +152,7 @@ func (w *worker) collect(v *View, q *request, radius float64) {
 				m.at[a] = x + shift[a]
 			}
 			m.value, m.z = r.Values[q.column], q.scaled(m.at[:])
-			if math.IsNaN(m.value) || norm(m.z) > radius || q.banned.holds(m.reading) || q.sees != nil && !q.sees(m.at[:q.axes]) {
+			if math.IsNaN(m.value) || norm(m.z) > radius || q.banned.holds(m.reading) {
 				continue
 			}
 			if m.stated = v.statedVariance(&r, q.column); q.average { // only noisy sensors are given offsets
@@ -163,6 +160,9 @@ func (w *worker) collect(v *View, q *request, radius float64) {
 			}
 			w.members = append(w.members, m)
 		}
+	}
+	if q.sees != nil {
+		w.members = slices.DeleteFunc(w.members, func(m member) bool { return !q.sees(m.at[:q.axes]) })
 	}
 }
 
@@ -211,16 +211,16 @@ func (m *Method) site(r *sample.Reading) uint64 {
 	return uint64(h)
 }
 
-// nearestFirst places the data in the metric, and sorts them.
+// nearestFirst places the data in the metric, and sorts them where they are.
 func (m *metric) nearestFirst(data []datum) []datum {
 	type ranked struct {
 		distance float64
-		datum    *datum
+		from     int
 	}
 	order := make([]ranked, len(data))
 	for i := range data {
 		data[i].z = m.scaled(data[i].at[:])
-		order[i] = ranked{norm(data[i].z), &data[i]}
+		order[i] = ranked{norm(data[i].z), i}
 	}
 	slices.SortFunc(order, func(a, b ranked) int {
 		switch {
@@ -229,13 +229,17 @@ func (m *metric) nearestFirst(data []datum) []datum {
 		case a.distance > b.distance:
 			return 1
 		}
-		return slices.Compare(a.datum.at[:], b.datum.at[:])
+		return slices.Compare(data[a.from].at[:], data[b.from].at[:])
 	})
-	sorted := make([]datum, len(data))
-	for i, r := range order {
-		sorted[i] = *r.datum
+	// A datum is large, so each moves only once, along the cycles of the order.
+	for start := range order {
+		first, i := data[start], start
+		for order[i].from != start {
+			data[i], order[i].from, i = data[order[i].from], i, order[i].from
+		}
+		data[i], order[i].from = first, i
 	}
-	return sorted
+	return data
 }
 
 func positions(data []datum) []tile.Point {

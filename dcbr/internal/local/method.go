@@ -41,6 +41,8 @@ type worker struct {
 	gram            taylor.Gram
 	dual, spare     solver.Dual
 	members         []member
+	open, done      groupHeap
+	candidates      []datum
 	matrix, scratch kernel.Matrix
 	slopes          [taylor.MaxAxes]kernel.Matrix
 }

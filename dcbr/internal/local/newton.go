@@ -108,9 +108,9 @@ func (p *patch) defect(stride int) (size float64, errs defects) {
 		}
 		sum, total := 0.0, 0.0
 		for i, d := range missed {
-			if row := b.first + i*stride; p.matrix.Row(row)[row] > 0 && !m.failed[i] {
+			if own := b.sizes[i*stride]; own > 0 && !m.failed[i] {
 				weight := p.site.relevance(&m.at[i])
-				sum, total = sum+weight*d*d/p.matrix.Row(row)[row], total+weight
+				sum, total = sum+weight*d*d/own, total+weight
 			} else {
 				missed[i] = 0
 			}
@@ -144,15 +144,15 @@ func (p *patch) solveLinear() error {
 	if err := p.tooManyFailures(); err != nil {
 		return err
 	}
-	p.matrix.Resize(n, n)
-	p.assemble(p.matrix, rows)
+	matrix := p.dual.Room(n)
+	p.assemble(matrix, rows)
 	variances := make([]float64, n)
 	p.multipliers, p.solution = make([]float64, n), nil
 	for _, b := range p.active {
-		gram := p.matrix.View(b.first, b.first, b.Len(), b.Len())
+		gram := matrix.View(b.first, b.first, b.Len(), b.Len())
 		for i := range b.Len() {
 			size, variance := gram.Row(i)[i], &variances[b.first+i]
-			switch {
+			switch b.sizes[i] = size; {
 			case size == 0: // the row says nothing
 				*variance = 1
 			case b.doubts != nil:
@@ -168,7 +168,7 @@ func (p *patch) solveLinear() error {
 		}
 		p.solution = append(p.solution, share{&b.Rows, p.multipliers[b.first:]})
 	}
-	if err := p.dual.Factor(p.matrix, variances); err != nil {
+	if err := p.dual.Factor(matrix, variances); err != nil {
 		return err
 	}
 	return p.substitute()

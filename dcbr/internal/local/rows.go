@@ -24,6 +24,8 @@ type block struct {
 	rhs []float64
 	// constant is the relation's value when every series is zero, as linearised.
 	constant []float64
+	// sizes are the rows' squared norms, when they were last solved.
+	sizes []float64
 	// failed marks the rows at which the relation cannot be evaluated.
 	failed []bool
 	// doubts, unless nil, multiply the slack of each row of an equation.
@@ -55,7 +57,8 @@ func (at *points) every(stride int) *points {
 
 func (p *patch) newBlock(r *relation, at *points) *block {
 	n := len(at.at)
-	b := &block{relation: r, points: at, rhs: make([]float64, n), constant: make([]float64, n), failed: make([]bool, n)}
+	each := table(3, n)
+	b := &block{relation: r, points: at, rhs: each[0], constant: each[1], sizes: each[2], failed: make([]bool, n)}
 	b.Rows = taylor.Rows{Operator: r.operator, Points: p.columns(at.at), Weights: table(len(r.operator.Terms), n)}
 	return b
 }

@@ -21,13 +21,13 @@ type group struct {
 // offCentre keeps cuts and choices away from the ties that regular grids have.
 const offCentre = 0.4871
 
-// cluster splits the members into at most the given number of groups, the widest
+// cluster splits w's members into at most the given number of groups, the widest
 // first. Groups may be wider the farther out they are, and stop at a fraction of
 // the radius, so that a dense cluster or one sensor's history cannot crowd out
 // the rest. Coarseness scales the widths.
-func cluster(members []member, axes, most int, radius, core, coarseness float64) []group {
+func (w *worker) cluster(axes, most int, radius, core, coarseness float64) []group {
 	const fine, grade = 0.04, 0.15 // a group's width, over the radius and over its own distance
-	if len(members) == 0 {
+	if len(w.members) == 0 {
 		return nil
 	}
 	newGroup := func(members []member) group {
@@ -57,9 +57,9 @@ func cluster(members []member, axes, most int, radius, core, coarseness float64)
 		}
 		return g
 	}
-	var done []group
-	open := &groupHeap{newGroup(members)}
-	for open.Len() > 0 && (*open)[0].excess > 1 && open.Len()+len(done) < most {
+	w.open, w.done = append(w.open[:0], newGroup(w.members)), w.done[:0]
+	open := &w.open
+	for open.Len() > 0 && (*open)[0].excess > 1 && open.Len()+len(w.done) < most {
 		g, n := (*open)[0], 0
 		for i := range g.members {
 			if g.members[i].z[g.axis] <= g.middle[g.axis] {
@@ -73,10 +73,11 @@ func cluster(members []member, axes, most int, radius, core, coarseness float64)
 			*open = append(*open, high)
 			heap.Fix(open, open.Len()-1)
 		} else {
-			done = append(done, high)
+			w.done = append(w.done, high)
 		}
 	}
-	return append(done, *open...)
+	w.done = append(w.done, *open...)
+	return w.done
 }
 
 // groupHeap has the group with the greatest excess on top.
@@ -101,12 +102,15 @@ type choice struct {
 	kept   []int
 }
 
-// pick keeps the data that tell most. That depends only on their places, so columns
-// that were measured together share the work.
+// pick returns the data that tell most, in the order that they have. That depends only on
+// their places, so columns that were measured together share the work.
 func (w *worker) pick(q *request, data []datum, radius float64) []datum {
-	data = q.nearestFirst(data)
+	if len(data) <= q.count {
+		return slices.Clone(data)
+	}
 	if at := positions(data); radius != q.last.radius || !slices.Equal(at, q.last.among) {
-		q.last = choice{at, radius, w.pivots(q, data, radius)}
+		q.last = choice{at, radius, w.pivots(q, at, radius)}
+		slices.Sort(q.last.kept)
 	}
 	kept := make([]datum, len(q.last.kept))
 	for k, i := range q.last.kept {
@@ -115,21 +119,21 @@ func (w *worker) pick(q *request, data []datum, radius float64) []datum {
 	return kept
 }
 
-// pivots chooses, one at a time, the datum that those before it predict worst, with near
+// pivots chooses, one at a time, the place that those before it predict worst, with near
 // ones preferred. It is a pivoted Cholesky factorisation of their Gram matrix.
-func (w *worker) pivots(q *request, data []datum, radius float64) (kept []int) {
+func (w *worker) pivots(q *request, at []tile.Point, radius float64) (kept []int) {
 	// Data compete at a length that suits the ball, and count as near within a part of it.
 	const ballLength, ballNear, coreNear = 0.7, 0.4, 1.5
-	n, ruler := len(data), q.metric
+	n, ruler := len(at), q.metric
 	for a := range q.axes {
 		ruler.lengths[a] *= min(1, ballLength*radius)
 	}
-	all := &taylor.Rows{Operator: plainValue, Points: ruler.columns(positions(data)), Weights: [][]float64{slices.Repeat([]float64{1}, n)}}
+	all := &taylor.Rows{Operator: plainValue, Points: ruler.columns(at), Weights: [][]float64{slices.Repeat([]float64{1}, n)}}
 	one := &taylor.Rows{Operator: plainValue, Points: make([][]float64, q.axes), Weights: all.Weights}
 	prior := taylor.Covariance(taylor.Index{}, taylor.Index{})
 	variance, preference := slices.Repeat([]float64{prior}, n), make([]float64, n)
-	for i := range data {
-		preference[i] = math.Pow(1+square(norm(data[i].z)/min(ballNear*radius, coreNear*q.core)), -q.focus)
+	for i := range at {
+		preference[i] = math.Pow(1+square(norm(q.scaled(at[i][:]))/min(ballNear*radius, coreNear*q.core)), -q.focus)
 	}
 	factor := &w.scratch
 	factor.Resize(q.count, n)
