@@ -130,6 +130,9 @@ func (w *worker) isWild(v *View, f *Frame, column int, suspect reading) bool {
 		value := r.Values[column]
 		return !math.IsNaN(value) && (value != suspect.value || !gross && tile.PointOf(r.At) != suspect.at)
 	})
+	if len(near) < fewest || inLayer(suspect, near, column) {
+		return false
+	}
 	others := slices.DeleteFunc(slices.Clone(near), func(n sample.Neighbor) bool { return scale.isGross(n.Values[column]) })
 	if 5*len(others) >= 4*len(near) {
 		near = others // a few wild neighbours must not mask this one
@@ -161,6 +164,38 @@ func (w *worker) isWild(v *View, f *Frame, column int, suspect reading) bool {
 	c.data = append(data, self)
 	miss, variance := w.lastMiss(p)
 	return math.Abs(miss) > max(unlikely*math.Sqrt(variance), threshold)
+}
+
+// inLayer reports whether a reading lies in a boundary layer: it is at the edge of its
+// neighbours, and the nearest of them climb toward it, each a fair way to the next.
+func inLayer(r reading, near []sample.Neighbor, column int) bool {
+	const steps, least, most = 2, 2, 100 // the last two are ratios of one rise to the next
+	values := make([]float64, len(near))
+	for i := range near {
+		values[i] = near[i].Values[column]
+	}
+	level, axes := median(values), len(near[0].At)
+	var rises, sizes []float64 // as shares of the reading's own
+	below := tile.Nowhere()
+	for i, v := range values {
+		if rise := (v - level) / (r.value - level); rise < 1 { // the others are deeper in the layer
+			rises, sizes = append(rises, rise), append(sizes, math.Abs(rise))
+			below.Include(near[i].At)
+		}
+	}
+	if len(sizes) < 4*steps || below.Contains(r.at[:axes]) {
+		return false
+	}
+	slices.Sort(sizes)
+	slices.Reverse(sizes)
+	above := 1.0
+	for k, size := range sizes[:steps] {
+		if above > most*size || !slices.Contains(rises[:(k+1)*axes], size) {
+			return false
+		}
+		above = size
+	}
+	return above < most*sizes[steps] && above > least*sizes[len(sizes)/4]
 }
 
 // lastMiss returns by how much the other data of p's one column miss its last
