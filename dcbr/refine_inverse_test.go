@@ -5,6 +5,8 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/mathext"
+
 	"github.com/dcbr-go/dcbr/dcbr"
 	"github.com/dcbr-go/dcbr/pde"
 )
@@ -160,4 +162,36 @@ func TestNoiseDoesNotShrinkACoefficient(t *testing.T) {
 		s.vars.Unknown = map[string]float64{"stiffness": guess}
 		expectParam(t, refined(t, s.model(t, dcbr.Options{}, s.scatter(150, 0.005, 1)...)).Params["stiffness"], 1, 0.05)
 	}
+}
+
+// Theis's drawdown is singular at the well and at the start, both just outside the samples.
+func TestAPumpingTestGivesTheTransmissivity(t *testing.T) {
+	skipLongSolve(t)
+	t.Parallel()
+	const storativity, transmissivity, faint = 2e-4, 2e-3, 1e-10
+	s := scene{
+		vars: overAxes("xt"), equations: []string{"2e-4*u_t = k*(u_xx + u_x/x)"}, box: spanning(5, 300, 60, 20_000),
+		truth: oneField(func(x []float64) float64 { // the exponential integral, as a limit
+			return mathext.GammaIncRegComp(faint, x[0]*x[0]*storativity/(4*transmissivity*x[1])) / faint
+		}),
+	}
+	s.vars.Unknown = map[string]float64{"k": 5e-3}
+	expectParam(t, refined(t, s.model(t, dcbr.Options{}, s.scatter(200, 0.01, 1)...)).Params["k"], transmissivity, 0.1)
+}
+
+// At a Poisson's ratio of 1 the equations lose an order, and can follow any noise.
+func TestAFitThatFailsClaimsNoCoefficient(t *testing.T) {
+	skipLongSolve(t)
+	t.Parallel()
+	vars := pde.Vars{Axes: []string{"x", "y"}, Fields: []string{"u", "v"}, Unknown: map[string]float64{"nu": 0.75}}
+	sys := must(pde.Parse(vars, "u_xx + (1-nu)/2*u_yy + (1+nu)/2*v_xy = 0", "v_yy + (1-nu)/2*v_xx + (1+nu)/2*u_xy = 0"))
+	points := scattered(60, 2, 2)
+	for _, x := range points {
+		x[0], x[1] = 8*x[0], 2*x[1]-1
+	}
+	// Timoshenko's cantilever, at a ratio of 0.3.
+	along := func(p []float64) float64 { return p[1] * ((48-3*p[0])*p[0] + 2.3*(p[1]*p[1]-1)) }
+	across := func(p []float64) float64 { return -0.9*p[1]*p[1]*(8-p[0]) - 5.5*p[0] - (24-p[0])*p[0]*p[0] }
+	nu := refined(t, modelOf(t, sys, measure(points, noisy(along, 2, 2), noisy(across, 7, 3)))).Params["nu"]
+	expectNear(t, "the ratio", nu.Value, 0.3, 3*nu.Std)
 }

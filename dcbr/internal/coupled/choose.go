@@ -20,7 +20,7 @@ const (
 // solveBest solves on tiles, by shooting, or both, and returns the better solution.
 func (e *evidence) solveBest(ctx context.Context) (*Solution, error) {
 	if !e.shootable() {
-		return e.judged(ctx, e.solveWithinMargins)
+		return e.judged(ctx, e.solveUnshrunk)
 	}
 	area, params := 1.0, []float64(nil)
 	for a := range e.axes {
@@ -69,5 +69,6 @@ func (e *evidence) judged(ctx context.Context, solve func(context.Context) (*Sol
 		return nil, verdict
 	}
 	s.Kept = s.Mask.unmarked()
+	e.disownIfBeaten(s)
 	return s, err
 }

@@ -25,6 +25,7 @@ type evidence struct {
 	unknowns    []pde.Unknown
 	otherStarts []*Solution // first rounds from other coefficients
 	holds       bool        // a cold solve holds the coefficients at Guesses until the equations are tight
+	relative    bool        // a step cannot gain by shrinking a whole equation
 
 	readings []*reading
 	columns  []column

@@ -62,6 +62,18 @@ func (e *evidence) admitOtherStarts(s *Solution) {
 	}
 }
 
+// grossMiss is a held-out error that calls the coefficients into doubt.
+const grossMiss = 0.05
+
+// disownIfBeaten marks a solution's coefficients as not determined if it misses held-out samples
+// grossly, and by far more than its rival. Its covariance is then that of a wrong fit.
+func (e *evidence) disownIfBeaten(s *Solution) {
+	const far = 2
+	for k := 0; k < len(s.Params) && s.HeldOut > max(grossMiss, far*s.RivalHeldOut); k++ {
+		s.Params[k].Std = max(s.Params[k].Std, math.Abs(s.Params[k].Value), math.Abs(e.unknowns[k].Guess))
+	}
+}
+
 // holdingAt returns the first round of a solve that starts with the coefficients held at a multiple
 // of their guesses, or nil if the equations cannot be solved there.
 func (s *solve) holdingAt(ctx context.Context, multiple float64) (first *Solution, err error) {

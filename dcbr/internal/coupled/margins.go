@@ -15,7 +15,14 @@ var errRagged = errors.New("a few samples are still predicted badly")
 // rest, as near a singularity or a front that is not yet resolved.
 func (s *Summary) ragged() bool {
 	const poor, uneven = 1e-3, 10
-	return s.HeldOut >= max(poor, uneven*s.typicalMiss)
+	return s.missesBy(poor, uneven)
+}
+
+// missesBy reports whether the held-out error is at least some size, and some multiple of the
+// typical miss. A singularity can spoil that too, so a very large error needs no more.
+func (s *Summary) missesBy(size, multiple float64) bool {
+	const spoiled = 0.15
+	return s.HeldOut >= min(max(size, multiple*s.typicalMiss), spoiled)
 }
 
 // solveWithinMargins solves on tiles. The margins may reach past a wall, to where the

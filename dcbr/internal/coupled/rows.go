@@ -39,6 +39,7 @@ type rowSet struct {
 	// The weights stay fixed during a step, so that merits can be compared.
 	magnitude float64 // of a change in the law when the fields change by their scales
 	weights   []float64
+	growth    []float64 // of the magnitude's logarithm by each unknown coefficient, or nil
 
 	linearised solver.Block // the weighted rows of the last step; empty if they had no weight
 }

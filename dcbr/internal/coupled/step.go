@@ -68,6 +68,9 @@ func (g *gaussNewton) Step(ctx context.Context) (solver.Step, error) {
 	if _, err := g.measure(); err != nil {
 		return solver.Step{}, err
 	}
+	if err := g.measureGrowth(); err != nil {
+		return solver.Step{}, err
+	}
 	g.weigh(g.trust)
 	if err := g.factor(ctx); err != nil {
 		return solver.Step{}, err
@@ -148,6 +151,7 @@ func (g *gaussNewton) try() error {
 			if err := g.evaluate(r, p.cell, g.trial[p.number], g.trialParams); err != nil {
 				return err
 			}
+			r.discount(g.params, g.trialParams)
 		}
 	}
 	g.reached = g.merit(func(p *patch) []float64 { return g.trial[p.number] })
