@@ -140,9 +140,10 @@ func (p *patch) calibration(r *relation, x *tile.Point) float64 {
 }
 
 // untested returns the least calibration where a column's posterior variance is far above that
-// of the misses. A fixed sensor's readings predict each other, and say little of the gaps.
+// of the misses. A fixed sensor's readings predict each other, as do those along a characteristic,
+// and say little of the gaps.
 func (p *patch) untested(column int, posterior float64) float64 {
-	const most, from, to = 0.4, 2, 6 // the last two are in powers of ten
+	const most, from, to = 0.4, 1, 4 // the last two are in powers of ten
 	if p.site.resumes() || p.scores[column] == nil {
 		return 0
 	}
@@ -150,10 +151,10 @@ func (p *patch) untested(column int, posterior float64) float64 {
 }
 
 // leastError returns the smallest error, as a share of the spread, that noisy data can vouch
-// for: twice that of their mean. Equations whose solutions are too fine for the series, such as
-// stiff ones, pin it down whatever the data say, and then the posterior variance vanishes.
+// for: twice that of their mean. Conditions or solutions that are too fine for the series, such as
+// kinks or stiff decays, pin it down whatever the data say, and then the posterior variance vanishes.
 func (p *patch) leastError() float64 {
-	if p.site.resumes() || len(p.view.conditions) > 0 {
+	if p.site.resumes() {
 		return 0 // something other than the data holds the solution
 	}
 	best := 0.0 // the precision of any one column
