@@ -169,6 +169,21 @@ func TestConditionsMarchUpToAHorizon(t *testing.T) {
 	}
 }
 
+func TestConditionsMarchUpToABlowUp(t *testing.T) {
+	skipLongSolve(t)
+	t.Parallel()
+	for _, s := range []scene{
+		posed("t", "u_t = u^2", spanning(0, 2), nil, atStart("u = 1")),
+		posed("xt", "u_t = u_xx + u^2", spanning(0, 1, 0, 2), nil, onWalls("u_n = 0"), atStart("u = 1")),
+	} {
+		m, x := s.model(t, dcbr.Options{RefineBytes: 4 << 20}), make([]float64, len(s.vars.Axes)-1)
+		expectAt(t, m, 10, 1e-5, append(x, 0.9)...)
+		if p, err := m.Predict(append(x, 1.5)); !errors.Is(err, dcbr.ErrOutOfReach) || !errors.Is(err, dcbr.ErrLimit) {
+			t.Errorf("after the blow-up: got %v and %v", p.Values, err)
+		}
+	}
+}
+
 func TestConditionsFollowFramesAsTheyArrive(t *testing.T) {
 	s := posed("xt", "u_t = u_xx + q", spanning(0, 1, 0, 1), nil, onWalls("u_n = 0"), atStart("u = 0")).endless()
 	frame := func(time float64) pde.Frame { return pde.Frame{Time: time, Values: []float64{2 * time}} }

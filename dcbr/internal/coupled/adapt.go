@@ -12,7 +12,10 @@ import (
 // maxRounds ends a solve that keeps gaining a little, as at a singular corner.
 const maxRounds = 60
 
-var errUpset = errors.New("the new samples contradict the warm solution")
+var (
+	errUpset  = errors.New("the new samples contradict the warm solution")
+	errGaveUp = errors.New("the solution is still poor after a fair effort")
+)
 
 // solveTiles solves on an adaptive mesh. With an error, it returns the best solution
 // so far, which may be nil.
@@ -91,8 +94,8 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		if history.stalled(s.posterior.Bytes() > s.MaxBytes/costlyShare, s.decent) {
 			return Stalled, nil
 		}
-		if s.givesUp && history.spent > effort/2 && s.best.ragged() {
-			return Stalled, errRagged
+		if s.givesUp != nil && history.spent > effort/2 && s.givesUp(&s.best.Summary) {
+			return Stalled, errGaveUp
 		}
 		room := s.room()
 		switch full = full || room == 0; {

@@ -32,10 +32,10 @@ type evidence struct {
 	sites    map[tile.Point]int // the fold of each
 	fixed    bool               // the sites are sensors, not points
 
-	before     *Solution // unless nil, it ends where the box starts, and is continued
-	givesUp    bool      // with errRagged, if the solution is ragged after a fair effort
-	maxPatches int       // unless zero, a limit beside that of memory
-	ticks      *int      // the rounds of all solves so far
+	before     *Solution           // unless nil, it ends where the box starts, and is continued
+	givesUp    func(*Summary) bool // unless nil, says whether to end with errGaveUp after a fair effort
+	maxPatches int                 // unless zero, a limit beside that of memory
+	ticks      *int                // the rounds of all solves so far
 }
 
 // newEvidence returns the laws of a problem, with no box yet.

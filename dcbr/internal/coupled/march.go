@@ -17,7 +17,7 @@ import (
 // MaxSlabs is the most slabs by which a solution is continued in time.
 const MaxSlabs = 500
 
-// ErrHorizon reports a time more than MaxSlabs slabs after the start.
+// ErrHorizon reports a time more than MaxSlabs slabs after the start, or after the solution breaks down.
 var ErrHorizon = errors.New("past the horizon of the refined solution")
 
 // A sequel continues a solution whose conditions hold for longer than it lasts.
@@ -25,9 +25,11 @@ var ErrHorizon = errors.New("past the horizon of the refined solution")
 type sequel struct {
 	problem Problem
 	slab    int
+	longest float64       // of the slabs so far
 	carried []float64     // the typical standard error of each field's last state
 	turn    chan struct{} // held while next is solved
 	next    atomic.Pointer[Solution]
+	broken  bool // no slab can follow; turn guards it
 }
 
 // newSequel returns the sequel of a solution, or nil if it has none: the domain ends
@@ -61,11 +63,11 @@ func (e *evidence) newSequel(s *Solution) *sequel {
 	for f := range carried {
 		carried[f] = math.Sqrt(carried[f] / count)
 	}
-	q := &sequel{carried: carried, turn: make(chan struct{}, 1), problem: Problem{
+	q := &sequel{longest: e.box.Width(e.time), carried: carried, turn: make(chan struct{}, 1), problem: Problem{
 		System: e.System, Samples: sample.NewSet(e.axes, len(e.columns), 1), Tolerance: e.Tolerance, MaxBytes: e.MaxBytes, Cores: e.Cores,
 	}}
 	if e.before != nil {
-		q.slab = e.before.sequel.slab + 1
+		q.slab, q.longest = e.before.sequel.slab+1, max(q.longest, e.before.sequel.longest)
 	}
 	return q
 }
@@ -109,41 +111,66 @@ func (s *Solution) continued(ctx context.Context) (*Solution, error) {
 	if next := q.next.Load(); next != nil {
 		return next, nil
 	}
-	e, box := newEvidence(q.problem), s.box
-	e.before, e.Guesses, box.Lo[s.time] = s, s.Values(), s.box.Hi[s.time]
-	next, err := e.solveSlab(ctx, box, s.nextLength())
-	if err != nil {
-		return nil, err
+	if !q.broken {
+		e, box := newEvidence(q.problem), s.box
+		e.before, e.Guesses, box.Lo[s.time] = s, s.Values(), s.box.Hi[s.time]
+		next, err := e.solveSlab(ctx, box, s.nextLength())
+		if err != nil && !errors.Is(err, ErrNoExtent) { // which is a slab too short to add to the time
+			return nil, err
+		}
+		if q.broken = next == nil; !q.broken {
+			q.next.Store(next)
+			return next, nil
+		}
 	}
-	q.next.Store(next)
-	return next, nil
+	return nil, fmt.Errorf("%w, which breaks down just after %g, as at a shock or a blow-up", ErrHorizon, s.box.Hi[s.time])
 }
 
 const (
 	// lost is the estimated error from which on a slab has not found the solution.
 	lost = 1e-4
+	// Below coarse, it may only be short of tiles, as along a kink.
+	coarse = 1e-3
+	// Above hopeless, it is not worth more than a fair effort.
+	hopeless = 1e-2
 	// crowded is the number of tiles at which a slab on one axis has not found it either.
 	crowded = 100
 )
 
 // solveSlab solves from the start of a box for a length of time, or for less if a
-// nonlinear equation does not converge over so long.
+// nonlinear equation does not converge over so long. It returns nil if the slabs are closing
+// in on a singularity.
 func (e *evidence) solveSlab(ctx context.Context, box tile.Box, length float64) (s *Solution, err error) {
 	const tries, shortening = 4, 4
+	defer func() { e.maxPatches, e.givesUp = 0, nil }()
 	if e.axes == 1 && e.nonlinear() {
 		e.maxPatches = crowded
-		defer func() { e.maxPatches = 0 }()
 	}
-	for range tries {
+	for left := tries - 1; left >= 0; left-- {
+		if e.givesUp = nil; left > 0 && e.nonlinear() {
+			e.givesUp = func(s *Summary) bool { return s.Estimate > hopeless }
+		}
 		box.Hi[e.time] = min(box.Lo[e.time]+length, e.region.Bounds().Hi[e.time])
 		if err := e.enclose(ctx, box); err != nil {
 			return nil, err
 		}
-		s, err = e.solveTiles(ctx)
+		longer := s
+		if s, err = e.solveTiles(ctx); errors.Is(err, errGaveUp) {
+			err = nil
+		}
 		if err != nil || !e.nonlinear() || s.Estimate < lost && (e.axes > 1 || s.Stop != MemoryBudget) {
 			break
 		}
 		length = e.box.Width(e.time) / shortening
+		if e.axes == 1 {
+			continue // where slabs are cheap, and stiff equations need short ones
+		}
+		if longer != nil && longer.Estimate < min(coarse, shortening*s.Estimate) {
+			return longer, nil
+		}
+		if e.before != nil && length < e.before.sequel.longest/MaxSlabs {
+			return nil, nil // all the slabs that are left would get nowhere
+		}
 	}
 	return s, err
 }

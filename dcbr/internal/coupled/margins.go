@@ -8,9 +8,6 @@ import (
 	"github.com/dcbr-go/dcbr/pde"
 )
 
-// errRagged ends a solve that was told to give up if it stays ragged.
-var errRagged = errors.New("a few samples are still predicted badly")
-
 // ragged reports whether a few samples are predicted badly, and far worse than the
 // rest, as near a singularity or a front that is not yet resolved.
 func (s *Summary) ragged() bool {
@@ -38,9 +35,11 @@ func (e *evidence) solveWithinMargins(ctx context.Context) (*Solution, error) {
 		return e.solveTiles(ctx)
 	}
 	impatient := *e
-	impatient.givesUp = e.Warm == nil
+	if e.Warm == nil {
+		impatient.givesUp = (*Summary).ragged
+	}
 	wide, err := impatient.solveTiles(ctx)
-	gaveUp, undefined := errors.Is(err, errRagged), wide == nil && errors.Is(err, pde.ErrEvaluation) && !errors.Is(err, pde.ErrPanic)
+	gaveUp, undefined := errors.Is(err, errGaveUp), wide == nil && errors.Is(err, pde.ErrEvaluation) && !errors.Is(err, pde.ErrPanic)
 	if !gaveUp && !undefined && (err != nil || e.Warm != nil || !wide.ragged()) {
 		return wide, err
 	}
