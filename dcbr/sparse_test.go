@@ -91,21 +91,36 @@ func TestStatedNoiseAmongManyWaves(t *testing.T) {
 	}
 }
 
-// The true solution has a transient that is too fast for the series, so the equation alone
-// seems to fix it.
-func TestTheStdOfANoisyRelaxationOscillator(t *testing.T) {
-	const steps, end = 25000, 25.0
-	orbit := make([]float64, steps+1)
-	u, slope := 2.0, 0.0
+// swing returns the motion from rest under an acceleration, with its time scaled to [0, 1].
+func swing(u, end float64, acceleration func(u, slope float64) float64) field {
+	const steps, substeps = 25000, 20
+	orbit, slope := make([]float64, steps+1), 0.0
 	for i := range orbit {
 		orbit[i] = u
-		const substeps = 20
 		for range substeps {
-			slope += end / steps / substeps * (5*(1-u*u)*slope - u)
+			slope += end / steps / substeps * acceleration(u, slope)
 			u += end / steps / substeps * slope
 		}
 	}
-	truth := func(x []float64) float64 { return orbit[int(math.Round(x[0]*steps))] }
+	return func(x []float64) float64 { return orbit[int(math.Round(x[0]*steps))] }
+}
+
+func TestTheNoiseOfAPendulumIsFound(t *testing.T) {
+	truth := swing(2.8, 15, func(u, slope float64) float64 { return -0.1*slope - 9.81*math.Sin(u) })
+	sys := must(pde.Parse(pde.Vars{Axes: []string{"x"}, Fields: []string{"u"}}, "u_xx/225 + 0.1*u_x/15 + 9.81*sin(u) = 0"))
+	found := 0
+	for seed := range uint64(20) {
+		if noise := modelOf(t, sys, measure(scattered(50, 1, seed), noisy(truth, 0.03, seed))).Stats().Noise[0]; noise > 0.015 && noise < 0.06 {
+			found++
+		}
+	}
+	expectBelow(t, "the draws in which it is missed", float64(20-found), 4)
+}
+
+// The true solution has a transient that is too fast for the series, so the equation alone
+// seems to fix it.
+func TestTheStdOfANoisyRelaxationOscillator(t *testing.T) {
+	truth := swing(2, 25, func(u, slope float64) float64 { return 5*(1-u*u)*slope - u })
 	sys := must(pde.Parse(pde.Vars{Axes: []string{"x"}, Fields: []string{"u"}}, "u_xx/625 = (1 - u^2)*u_x/5 - u"))
 	model := modelOf(t, sys, measure(scattered(120, 1, 1), noisy(truth, 0.03, 2)))
 	expectBelow(t, "the share outside 2 Std", 1-gradeOf(t, model, 0, truth, scattered(200, 1, 3)).covered, 0.15)

@@ -8,9 +8,12 @@ import (
 
 // wins returns the overall verdict.
 func (e *evidence) wins(duels []duel) bool {
+	// A nonlinear fit that misses by this share of the spread is on a wrong branch, and is worse
+	// still between the samples.
+	const astray = 0.25
 	ours, their := totals(duels)
 	switch lead, majority := lead(duels), majority(duels); {
-	case beaten(duels):
+	case beaten(duels), ours > square(astray)*float64(len(duels)) && !e.knowsMore():
 		return false
 	case math.Abs(lead) > likelySigmas:
 		return lead > 0

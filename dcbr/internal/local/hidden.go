@@ -27,7 +27,13 @@ func (f *Frame) findHiddenNoise(v *View, priors []*prior) {
 	s := search{v, centres}
 	first := s.try(h.Frame)
 	last := s.settleNoise(first)
-	gained := h.missed != nil && last.loss < s.try(*f).loss
+	// Tight ordinary equations leave a patch so little freedom that it smooths the noise whether
+	// it is told of it or not. The two losses then differ by chance.
+	chance := 0.0
+	if v.axes == 1 {
+		chance = 1
+	}
+	gained := h.missed != nil && last.loss < s.try(*f).loss+chance
 	for _, c := range h.missed {
 		if found := last.noise(c); gained && last.unanimous(c) && found < 1.5*h.most[c] {
 			f.Columns[c].Noise = found
