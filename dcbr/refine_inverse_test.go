@@ -195,3 +195,12 @@ func TestAFitThatFailsClaimsNoCoefficient(t *testing.T) {
 	nu := refined(t, modelOf(t, sys, measure(points, noisy(along, 2, 2), noisy(across, 7, 3)))).Params["nu"]
 	expectNear(t, "the ratio", nu.Value, 0.3, 3*nu.Std)
 }
+
+// On a mesh that is too coarse for the shock, a larger viscosity meets the equation well.
+func TestAViscosityFromNoisySamplesOfAShock(t *testing.T) {
+	skipLongSolve(t)
+	t.Parallel()
+	s := frontScene("nu")
+	s.vars.Unknown, s.truth = map[string]float64{"nu": 0.01}, oneField(coleHopf)
+	expectParam(t, refined(t, s.model(t, dcbr.Options{}, s.scatter(300, 0.012, 4)...)).Params["nu"], 0.01/math.Pi, 0.15)
+}

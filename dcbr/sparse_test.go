@@ -107,14 +107,14 @@ func swing(u, end float64, acceleration func(u, slope float64) float64) field {
 
 func TestTheNoiseOfAPendulumIsFound(t *testing.T) {
 	truth := swing(2.8, 15, func(u, slope float64) float64 { return -0.1*slope - 9.81*math.Sin(u) })
-	sys := must(pde.Parse(pde.Vars{Axes: []string{"x"}, Fields: []string{"u"}}, "u_xx/225 + 0.1*u_x/15 + 9.81*sin(u) = 0"))
+	sys := must(pde.Parse(overAxes("t"), "u_tt/225 + 0.1*u_t/15 + 9.81*sin(u) = 0"))
 	found := 0
-	for seed := range uint64(20) {
-		if noise := modelOf(t, sys, measure(scattered(50, 1, seed), noisy(truth, 0.03, seed))).Stats().Noise[0]; noise > 0.015 && noise < 0.06 {
+	for seed := range uint64(60) {
+		if noise := modelOf(t, sys, measure(scattered(50, 1, seed), noisy(truth, 0.02, seed))).Stats().Noise[0]; noise > 0.01 && noise < 0.04 {
 			found++
 		}
 	}
-	expectBelow(t, "the draws in which it is missed", float64(20-found), 4)
+	expectBelow(t, "the draws in which it is missed", float64(60-found), 4)
 }
 
 // The true solution has a transient that is too fast for the series, so the equation alone

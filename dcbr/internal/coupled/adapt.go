@@ -55,6 +55,7 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		return Cancelled, err
 	}
 	history, full := record{resumed: s.Warm != nil}, false
+	var coarser []Estimate // from the mesh before the last split
 	for {
 		latest, err := s.round(ctx)
 		switch {
@@ -81,6 +82,7 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 				return Cancelled, err
 			}
 		}
+		latest.compareCoefficients(coarser)
 		converged := latest.Estimate <= s.tolerance
 		if history.add(latest, s.posterior.Bytes()) || converged {
 			s.best = latest
@@ -106,6 +108,8 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 			return MemoryBudget, nil
 		case !s.split(room):
 			return Stalled, nil
+		default:
+			coarser = latest.Params
 		}
 		s.tighten()
 	}

@@ -62,6 +62,16 @@ func (e *evidence) admitOtherStarts(s *Solution) {
 	}
 }
 
+// compareCoefficients notes whether they differ from those on a coarser mesh, which may be nil.
+// A mesh that is too coarse for a front can meet the equations by biasing a coefficient, so
+// that a small residual no longer shows that it is fine enough.
+func (s *Solution) compareCoefficients(coarser []Estimate) {
+	const sigmas, slight = 2, 1e-3
+	for k, old := range coarser {
+		s.unsettled = s.unsettled || math.Abs(s.Params[k].Value-old.Value) > max(sigmas*old.Std, slight*math.Abs(old.Value))
+	}
+}
+
 // grossMiss is a held-out error that calls the coefficients into doubt.
 const grossMiss = 0.05
 

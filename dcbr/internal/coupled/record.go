@@ -44,7 +44,7 @@ func (s *Summary) score() float64 { return cmp.Or(s.HeldOut, s.Residual) }
 // starved reports whether the samples, not the mesh, set the error. Splitting would
 // then only trade the prior of a large tile for those of small ones, which know less.
 func (s *Summary) starved() bool {
-	return s.HeldOut > 0 && s.Residual < max(negligibleShare*s.typicalMiss, starvedShare*s.Estimate)
+	return !s.unsettled && s.HeldOut > 0 && s.Residual < max(negligibleShare*s.typicalMiss, starvedShare*s.Estimate)
 }
 
 // add records a round, and reports whether it is the one to keep.
@@ -59,6 +59,9 @@ func (r *record) add(latest *Solution, bytes int64) bool {
 		r.mark, r.idle = score, 0
 	}
 	r.best = min(r.best, score)
+	if latest.unsettled {
+		r.idle = 0
+	}
 	// Resuming again and again must not grow the mesh for nothing.
 	return score <= tolerated*r.best && (r.idle == 0 || !r.resumed)
 }

@@ -71,6 +71,7 @@ type Summary struct {
 	Kept         float64 // the share of the box that is not masked
 
 	typicalMiss float64 // the median size of the errors in HeldOut
+	unsettled   bool    // the last split moved a coefficient by far more than its standard error
 }
 
 // defaultMaxBytes is the memory for the factor, unless another is given.
