@@ -76,10 +76,11 @@ func (s *Solution) compareCoefficients(coarser []Estimate) {
 const grossMiss = 0.05
 
 // disownIfBeaten marks a solution's coefficients as not determined if it misses held-out samples
-// grossly, and by far more than its rival. Its covariance is then that of a wrong fit.
+// grossly, and by clearly more than its rival. Its covariance is then that of a wrong fit.
 func (e *evidence) disownIfBeaten(s *Solution) {
-	const far = 2
-	for k := 0; k < len(s.Params) && s.HeldOut > max(grossMiss, far*s.RivalHeldOut); k++ {
+	const far, clearly = 2, 1.2
+	beaten := s.HeldOut > min(max(grossMiss, far*s.RivalHeldOut), max(spoiled, clearly*s.RivalHeldOut))
+	for k := 0; k < len(s.Params) && beaten; k++ {
 		s.Params[k].Std = max(s.Params[k].Std, math.Abs(s.Params[k].Value), math.Abs(e.unknowns[k].Guess))
 	}
 }

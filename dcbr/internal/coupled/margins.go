@@ -15,10 +15,12 @@ func (s *Summary) ragged() bool {
 	return s.missesBy(poor, uneven)
 }
 
+// spoiled is a held-out error that only a failed fit or very loud noise leaves.
+const spoiled = 0.15
+
 // missesBy reports whether the held-out error is at least some size, and some multiple of the
 // typical miss. A singularity can spoil that too, so a very large error needs no more.
 func (s *Summary) missesBy(size, multiple float64) bool {
-	const spoiled = 0.15
 	return s.HeldOut >= min(max(size, multiple*s.typicalMiss), spoiled)
 }
 
