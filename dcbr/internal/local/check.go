@@ -32,17 +32,8 @@ func (c check) beats(d check, factor float64) bool {
 }
 
 // leaveOneOut checks the problem that was last solved.
-func (p *patch) leaveOneOut() error {
-	first := len(p.multipliers)
-	for _, b := range p.active {
-		if b.column != nil {
-			first = min(first, b.first)
-		}
-	}
-	precisions := make([]float64, len(p.multipliers)-first)
-	if err := p.dual.Precisions(precisions); err != nil {
-		return err
-	}
+func (p *patch) leaveOneOut() {
+	precisions, first := p.precisions, len(p.multipliers)-len(p.precisions)
 	size, _ := p.dual.Evidence()
 	p.check = check{strain: size / float64(max(len(precisions), 1)), scores: make([][]float64, p.view.columns)}
 	each := table(3, p.view.columns)
@@ -78,7 +69,6 @@ func (p *patch) leaveOneOut() error {
 			p.miss, p.noise = p.miss+miss/total/size, p.noise+errors/total/size
 		}
 	}
-	return nil
 }
 
 // expectedMiss is the counterpart of miss for points all over the tile, as the

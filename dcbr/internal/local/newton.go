@@ -147,7 +147,7 @@ func (p *patch) solveLinear() error {
 	matrix := p.dual.Room(n)
 	p.assemble(matrix, rows)
 	variances := make([]float64, n)
-	p.multipliers, p.solution = make([]float64, n), nil
+	p.multipliers, p.solution, p.precisions = make([]float64, n), nil, nil
 	for _, b := range p.active {
 		gram := matrix.View(b.first, b.first, b.Len(), b.Len())
 		for i := range b.Len() {
@@ -165,10 +165,14 @@ func (p *patch) solveLinear() error {
 		}
 		if b.column != nil {
 			addOffsets(gram, b.column.data, b.column.variances[offset].value)
+			p.precisions = append(p.precisions, make([]float64, b.Len())...)
 		}
 		p.solution = append(p.solution, share{&b.Rows, p.multipliers[b.first:]})
 	}
 	if err := p.dual.Factor(matrix, variances); err != nil {
+		return err
+	}
+	if err := p.dual.Precisions(p.precisions); err != nil {
 		return err
 	}
 	return p.substitute()
@@ -182,5 +186,6 @@ func (p *patch) substitute() error {
 	if err := p.dual.Solve(p.multipliers); err != nil {
 		return err
 	}
-	return p.leaveOneOut()
+	p.leaveOneOut()
+	return nil
 }

@@ -25,6 +25,7 @@ type patch struct {
 	broken            int      // rows of the last linearisation that could not be evaluated
 
 	multipliers []float64
+	precisions  []float64 // of the measured rows, from the factor
 	solution    solution
 	check       // of the solution
 
