@@ -163,6 +163,8 @@ func fromCoupled(err error) error {
 		return fmt.Errorf("%w: %w: %w", ErrOutOfReach, ErrLimit, err)
 	case errors.Is(err, coupled.ErrNoExtent), errors.Is(err, solver.ErrNotConverged):
 		return fmt.Errorf("%w: %w", ErrOutOfReach, err)
+	case errors.Is(err, coupled.ErrJump):
+		return fmt.Errorf("%w: %w", ErrUnsupported, err)
 	case errors.Is(err, solver.ErrTooLarge):
 		return fmt.Errorf("%w: Refine needs more than Options.RefineBytes: %w", ErrLimit, err)
 	}

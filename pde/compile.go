@@ -28,13 +28,16 @@ type compiler struct {
 	tokens []token
 	use    textUse
 	fault  *ParseError
+
+	differentiated [MaxAxes][]id  // the coefficients that are, along each axis
+	noted          map[[2]id]bool // the nodes and axes that have been searched for them
 }
 
 func (s *scope) compile(text string, use textUse) (Constraint, error) {
 	if len(text) > MaxLength {
 		return nil, pastLimit("the length of the text", len(text), MaxLength)
 	}
-	c := compiler{graph: newGraph(), scope: s, use: use}
+	c := compiler{graph: newGraph(), scope: s, use: use, noted: map[[2]id]bool{}}
 	t := c.run(text)
 	if c.fault != nil {
 		c.fault.Text = text
@@ -57,6 +60,7 @@ func (c *compiler) run(text string) *tape {
 		return nil
 	}
 	t := newTape(c.graph, root, c.scope)
+	t.differentiated = c.coefficientTapes()
 	c.checkLimits(1)
 	return t
 }
@@ -169,6 +173,11 @@ func (c *compiler) derivativeLeaf(t token, r reading) id {
 	case r.normal:
 		return c.boundaryLeaf(t, node{op: opNormal, index: sym.index})
 	case sym.role == funcRole:
+		for axis, order := range r.order {
+			if order > 0 {
+				c.noteDifferentiated(c.leaf(node{op: opFunc, name: r.stem}), axis)
+			}
+		}
 		return c.leaf(node{op: opFunc, name: r.stem, order: r.order})
 	}
 	return c.leaf(node{op: opField, index: sym.index, order: r.order})
@@ -271,6 +280,7 @@ func (c *compiler) along(t token, of id, axis int) id {
 	if c.nodes[of].usesNormal {
 		return c.fail(t, "%s cannot differentiate an expression that holds the normal", t.text)
 	}
+	c.noteDifferentiated(of, axis)
 	return c.derive(of, c.leaf(node{op: opAxis, index: axis}))
 }
 

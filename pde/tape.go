@@ -22,6 +22,8 @@ type tape struct {
 	registers int
 	residual  int32   // its register
 	gradient  []int32 // one register a term
+
+	differentiated [MaxAxes]*tape // see coefficientTapes
 }
 
 type funcRead struct {

@@ -49,6 +49,17 @@ func (e *evidence) solveTiles(ctx context.Context) (*Solution, error) {
 	return s.best, err
 }
 
+// firstRound starts a solve, and goes no further than that.
+func (e *evidence) firstRound(ctx context.Context) (s *solve, first *Solution, err error) {
+	if s, err = newSolve(e); err == nil {
+		err = s.begin(ctx)
+	}
+	if err == nil {
+		first, err = s.round(ctx)
+	}
+	return s, first, err
+}
+
 // run solves, assesses and splits, until there is a reason to stop.
 func (s *solve) run(ctx context.Context) (Stop, error) {
 	if err := s.begin(ctx); err != nil {
@@ -62,7 +73,7 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		case errors.Is(err, solver.ErrTooLarge) && s.best != nil && !full:
 			// Go back to the last mesh that fitted, and get what is left out of it.
 			s.Warm, full = s.best, true
-			s.buildMesh()
+			_ = s.buildMesh() // only a cold one can fail
 			s.tighten()
 			continue
 		case err != nil && s.best != nil && ctx.Err() == nil && !errors.Is(err, pde.ErrPanic):

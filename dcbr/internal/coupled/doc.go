@@ -6,8 +6,9 @@
 // problem, each weighted by the error expected of it. A round solves that by
 // Gauss-Newton and inverts its factor, which gives the standard errors and the error
 // at every sample with that sample left out. It then fits each tile's prior, tightens
-// the weights, and splits the worst tiles. Evolution equations on two space axes may
-// be fitted by package shoot instead.
+// the weights, and splits the worst tiles. The first mesh is split beforehand around
+// what is narrow or steep in the laws. Evolution equations on two space axes may be
+// fitted by package shoot instead.
 //
 // Whatever is solved is then judged against a rival method on samples that neither
 // was given, and masked wherever the rival does better.

@@ -93,14 +93,7 @@ func (s *solve) holdingAt(ctx context.Context, multiple float64) (first *Solutio
 	for _, guess := range s.Guesses {
 		e.Guesses = append(e.Guesses, multiple*cmp.Or(guess, 1))
 	}
-	trial, err := newSolve(&e)
-	if err == nil {
-		err = trial.begin(ctx)
-	}
-	if err == nil {
-		first, err = trial.round(ctx)
-	}
-	if errors.Is(err, pde.ErrPanic) {
+	if _, first, err = e.firstRound(ctx); errors.Is(err, pde.ErrPanic) {
 		return nil, err
 	}
 	return first, ctx.Err()

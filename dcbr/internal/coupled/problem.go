@@ -34,8 +34,9 @@ var plans = [taylor.MaxAxes]plan{
 type solve struct {
 	evidence
 	plan
-	cells  tile.Point // of the first mesh, along each axis
-	linear bool
+	cells   tile.Point // of the first mesh, along each axis
+	linear  bool
+	exposed bool // the first mesh was split around narrow features
 
 	params, paramScales []float64
 	pinned              bool // the coefficients are held where they are
@@ -89,7 +90,9 @@ func newSolve(e *evidence) (*solve, error) {
 	if err := s.chooseCells(); err != nil {
 		return nil, err
 	}
-	s.buildMesh()
+	if err := s.buildMesh(); err != nil {
+		return nil, err
+	}
 	if len(s.patches) == 0 {
 		return nil, ErrNoExtent
 	}
@@ -149,10 +152,12 @@ func (s *solve) chooseCells() error {
 }
 
 // buildMesh lays out the first mesh, and gives its patches their rows.
-func (s *solve) buildMesh() {
+func (s *solve) buildMesh() error {
 	s.root = s.firstMesh()
 	if s.Warm != nil {
 		s.copyMesh(s.root, s.Warm.Tree.Root)
+	} else if err := s.exposeFeatures(); err != nil {
+		return err
 	}
 	for c := range s.root.leaves() {
 		s.survey(c)
@@ -165,4 +170,5 @@ func (s *solve) buildMesh() {
 	if s.Warm != nil {
 		s.resume()
 	}
+	return nil
 }

@@ -36,6 +36,9 @@ func (s *solve) probeReach(ctx context.Context) error {
 		s.reach = reach{params: make([]float64, len(s.params))}
 		return nil
 	}
+	if s.exposed {
+		return s.borrowReach(ctx)
+	}
 	columns := slices.Clone(s.columns)
 	for k := range s.columns {
 		s.columns[k].noise = 0
@@ -77,6 +80,17 @@ func (s *solve) probeReach(ctx context.Context) error {
 		s.reach.params = append(s.reach.params, response[j])
 	}
 	return nil
+}
+
+// borrowReach finds the reach on the plain first mesh. Tiny cells tie slopes too weakly to tell.
+func (s *solve) borrowReach(ctx context.Context) error {
+	e := s.evidence
+	e.unexposed = true
+	plain, _, err := e.firstRound(ctx)
+	if err == nil {
+		s.reach = plain.reach
+	}
+	return err
 }
 
 // smoothShift returns the unknowns of one random polynomial a field, with the

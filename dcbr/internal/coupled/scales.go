@@ -7,6 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
+// leastScale keeps squares from underflowing where all that drives a field is the far tail of a pulse.
+const leastScale = 1e-100
+
 // guessScales gives each field that the samples say too little about the scale
 // at which it balances the other terms of the rows that it appears in. All
 // series must be zero.
@@ -27,11 +30,11 @@ func (s *solve) guessScales() error {
 				r.balance(known, balance)
 			}
 		}
-		if floats.Max(balance) == 0 {
+		if floats.Max(balance) < leastScale {
 			break
 		}
 		for f, scale := range balance {
-			if scale > 0 {
+			if scale >= leastScale {
 				s.columns[f].scale, known[f] = scale, true
 			}
 		}
