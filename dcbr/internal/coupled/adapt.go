@@ -186,6 +186,7 @@ func (s *solve) round(ctx context.Context) (*Solution, error) {
 	}
 	for i, p := range s.patches {
 		p.residual = math.Sqrt(squares[i])
+		s.inspectRim(p)
 	}
 	a, err := s.assess(ctx)
 	if err != nil {

@@ -25,6 +25,7 @@ type patch struct {
 
 	residual float64 // of the equations, the conditions and the jumps
 	level    float64 // the error that each of those rows is expected to have
+	frayed   []int   // the axis, if the residual lies in the rim beyond the nodes
 }
 
 // sites are the points at which a set of rows is evaluated.

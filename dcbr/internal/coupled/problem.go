@@ -50,6 +50,7 @@ type solve struct {
 	interior     rule      // for the equations in a whole cell
 	fine, onFace rule      // for a cut cell, and its faces
 	grid         rule      // for standard errors
+	rims         []rule    // nil without conditions
 	envelope     envelope
 	traces       map[traceKey]*trace
 	restrictions map[taylor.Part]kernel.Matrix
@@ -111,6 +112,9 @@ func (s *solve) chooseBasis() {
 	s.interior, s.fine = newRule(s.basis, s.axes, s.degree), newRule(s.basis, s.axes, finer)
 	s.onFace, s.grid = newRule(s.basis, s.axes-1, finer), regularGrid(s.basis, s.stdNodes)
 	s.envelope = s.newEnvelope()
+	if len(s.conditions) > 0 {
+		s.rims = s.rimRules()
+	}
 }
 
 // affordable returns about how many patches fit in the memory budget.

@@ -66,8 +66,12 @@ func (s *solve) resolved() bool {
 	return tails < max(residuals/tailReach, s.tolerance/10)
 }
 
-// tail returns the root mean square of the two highest degrees of a patch's series.
+// tail returns the root mean square of the two highest degrees of a patch's series, or the
+// residual that it would have to follow in its rim.
 func (s *solve) tail(p *patch) float64 {
+	if p.frayed != nil {
+		return p.residual
+	}
 	sum := 0.0
 	for j, c := range p.series {
 		if j %= s.basis.Len(); s.basis.Indices[j].Order() >= s.basis.Degree-1 {
@@ -79,6 +83,9 @@ func (s *solve) tail(p *patch) float64 {
 
 // roughAxes returns the axes along which a patch's highest terms are largest.
 func (s *solve) roughAxes(p *patch) (axes []int) {
+	if p.frayed != nil {
+		return p.frayed
+	}
 	var roughness [taylor.MaxAxes]float64
 	for j, c := range p.series {
 		m := s.basis.Indices[j%s.basis.Len()]
