@@ -110,6 +110,17 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		if s.givesUp != nil && history.spent > effort/2 && s.givesUp(&s.best.Summary) {
 			return Stalled, errGaveUp
 		}
+		if !history.falling() && s.blocked(latest) {
+			if s.pressure *= pressureStep; s.pressure >= mostPressure/2 {
+				s.tighten()
+				continue
+			}
+			if s.best = latest; latest.Residual > contradiction {
+				latest.repudiate()
+			}
+			return Stalled, nil
+		}
+		s.pressure = 1
 		room := s.room()
 		switch full = full || room == 0; {
 		case s.outclassed(ctx, latest, room):

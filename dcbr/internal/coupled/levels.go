@@ -32,7 +32,7 @@ func (s *solve) typicalResidual() float64 {
 }
 
 func (s *solve) setLevels() {
-	level := max(tightness*s.typicalResidual(), leastLevel)
+	level := max(s.pressure*tightness*s.typicalResidual(), leastLevel)
 	for _, c := range s.columns {
 		if c.measured {
 			level = max(level, noiseLevel*c.noise/c.scale)
@@ -43,7 +43,7 @@ func (s *solve) setLevels() {
 		for j, v := range p.variance {
 			variance += v * s.meanSquares[j%s.basis.Len()]
 		}
-		ratio := min(max(tightness*p.residual/level, leastRatio), greatestRatio)
+		ratio := min(max(s.pressure*tightness*p.residual/level, leastRatio), greatestRatio)
 		p.level = max(level*math.Pow(ratio, followed), dynamicRange*math.Sqrt(variance))
 	}
 }

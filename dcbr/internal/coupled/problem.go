@@ -59,9 +59,10 @@ type solve struct {
 	patches []*patch
 	faces   []*face
 
-	rounds int
-	reach  reach
-	best   *Solution
+	rounds   int
+	pressure float64 // a factor on the levels: 1, or less while rounds are blocked
+	reach    reach
+	best     *Solution
 
 	rivalMiss float64 // on held-out samples; zero until it is asked
 
@@ -79,7 +80,7 @@ type workspace struct {
 }
 
 func newSolve(e *evidence) (*solve, error) {
-	s := &solve{evidence: *e, plan: plans[e.axes-1], traces: map[traceKey]*trace{}, restrictions: map[taylor.Part]kernel.Matrix{}}
+	s := &solve{evidence: *e, pressure: 1, plan: plans[e.axes-1], traces: map[traceKey]*trace{}, restrictions: map[taylor.Part]kernel.Matrix{}}
 	s.banned = map[datum]float64{}
 	s.columns, s.posterior.MaxBytes = slices.Clone(e.columns), s.MaxBytes
 	if s.Tolerance > 0 {

@@ -59,11 +59,16 @@ func (s *solve) split(room int) bool {
 // resolved reports whether the series have converged well past the residual,
 // which a split then cannot lower.
 func (s *solve) resolved() bool {
-	tails, residuals := 0.0, 0.0
+	tail, residual := s.worst()
+	return tail < max(residual/tailReach, s.tolerance/10)
+}
+
+// worst returns the largest tail and the largest residual of any patch.
+func (s *solve) worst() (tail, residual float64) {
 	for _, p := range s.patches {
-		tails, residuals = max(tails, s.tail(p)), max(residuals, p.residual)
+		tail, residual = max(tail, s.tail(p)), max(residual, p.residual)
 	}
-	return tails < max(residuals/tailReach, s.tolerance/10)
+	return tail, residual
 }
 
 // tail returns the root mean square of the two highest degrees of a patch's series, or the
