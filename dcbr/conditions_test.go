@@ -217,3 +217,30 @@ func TestConditionsKeepTheirAccuracyWhenAFewSamplesArrive(t *testing.T) {
 	}
 	s.expect(t, m, 1e-3)
 }
+
+// A loose solve damps such waves away, and then splitting only spreads the residual.
+func TestConditionsCarryManyWaves(t *testing.T) {
+	skipLongSolve(t)
+	t.Parallel()
+	standing := posed("x", "u_xx + 200^2*u = 0", spanning(0, 1), nil, onWalls("u = sin(200*x)"))
+	expectAt(t, standing.model(t, dcbr.Options{}), math.Sin(68), 1e-9, 0.34)
+	long := posed("xt", "u_tt = u_xx", spanning(0, 1, 0, 60), nil, onWalls("u = 0"), atStart("u = sin(pi*x)"), atStart("u_t = 0"))
+	expectAt(t, long.model(t, dcbr.Options{}), math.Cos(59.2*math.Pi), 1e-8, 0.5, 59.2)
+}
+
+func TestConditionsGrowAnEpidemicFromAFew(t *testing.T) {
+	s := posed("t", "", spanning(0, 160), nil, atStart("u = 999990"), atStart("i = 10"))
+	s.vars.Fields, s.equations = []string{"u", "i"}, []string{"u_t = -0.35*u*i/1e6", "i_t = 0.35*u*i/1e6 - 0.1*i"}
+	v := answerAt(t, s.model(t, dcbr.Options{}), 100).Values
+	expectBelow(t, "those who are spared", v[0], 1e5)
+	expectNear(t, "the first integral", v[0]+v[1]-1e6/3.5*math.Log(v[0]/999990), 1e6, 1e-3)
+}
+
+func TestConditionsWithNoSolutionGiveNoAnswer(t *testing.T) {
+	for _, equation := range []string{"u_x = 1", "u_xx + pi^2*u = 1", "u_xx + 4*exp(u) = 0"} { // the last is past Bratu's fold
+		m := posed("x", equation, spanning(0, 1), nil, onWalls("u = 0")).model(t, dcbr.Options{})
+		if p, err := m.Predict([]float64{0.3}); !errors.Is(err, dcbr.ErrOutOfReach) {
+			t.Errorf("%s: got %v and %v", equation, p.Values, err)
+		}
+	}
+}

@@ -44,7 +44,9 @@ func (e *evidence) solveTiles(ctx context.Context) (*Solution, error) {
 			stop, err = Cancelled, ctx.Err()
 		}
 	}
-	s.best.Stop = stop
+	if s.best.Stop = stop; stop == Stalled && s.pressure < 1 && s.best.Residual > contradiction {
+		s.best.repudiate()
+	}
 	s.admitOtherStarts(s.best)
 	return s.best, err
 }
@@ -112,15 +114,16 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		}
 		if !history.falling() && s.blocked(latest) {
 			if s.pressure *= pressureStep; s.pressure >= mostPressure/2 {
+				history.idle = 0
 				s.tighten()
 				continue
 			}
-			if s.best = latest; latest.Residual > contradiction {
-				latest.repudiate()
-			}
+			s.best = latest
 			return Stalled, nil
 		}
-		s.pressure = 1
+		if s.pressure = max(s.pressure, pressureStep); history.falling() {
+			s.pressure = 1
+		}
 		room := s.room()
 		switch full = full || room == 0; {
 		case s.outclassed(ctx, latest, room):

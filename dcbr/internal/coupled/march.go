@@ -1,7 +1,6 @@
 package coupled
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -148,7 +147,7 @@ func (e *evidence) solveSlab(ctx context.Context, box tile.Box, length float64) 
 	}
 	for left := tries - 1; left >= 0; left-- {
 		if e.givesUp = nil; left > 0 && e.nonlinear() {
-			e.givesUp = func(s *Summary) bool { return s.Estimate > hopeless }
+			e.givesUp = isHopeless
 		}
 		box.Hi[e.time] = min(box.Lo[e.time]+length, e.region.Bounds().Hi[e.time])
 		if err := e.enclose(ctx, box); err != nil {
@@ -158,7 +157,7 @@ func (e *evidence) solveSlab(ctx context.Context, box tile.Box, length float64) 
 		if s, err = e.solveTiles(ctx); errors.Is(err, errGaveUp) {
 			err = nil
 		}
-		if err != nil || !e.nonlinear() || s.Estimate < lost && (e.axes > 1 || s.Stop != MemoryBudget) {
+		if err != nil || e.found(s) {
 			break
 		}
 		length = e.box.Width(e.time) / shortening
@@ -175,23 +174,52 @@ func (e *evidence) solveSlab(ctx context.Context, box tile.Box, length float64) 
 	return s, err
 }
 
+// found reports whether a slab need not be shortened. On one axis, a solution that grows
+// manyfold within it seems to be free.
+func (e *evidence) found(s *Solution) bool {
+	if e.axes == 1 && s.loose && s.sequel == nil {
+		return false
+	}
+	return !e.nonlinear() || s.Estimate < lost && (e.axes > 1 || s.Stop != MemoryBudget)
+}
+
 func (e *evidence) nonlinear() bool {
 	return slices.ContainsFunc(e.System.Equations(), func(q *pde.Equation) bool { return !q.Linear() })
 }
 
-// marches reports whether a box is to be solved a slab at a time. That needs conditions
-// to be all there is, with none at the end of time. It pays where time has no end, and
-// where equations are nonlinear or ordinary: solved over a long time at once, those
-// can settle on a path that obeys them everywhere and still strays from the true one.
-func (e *evidence) marches(box tile.Box) bool {
-	if e.time < 0 || len(e.conditions) == 0 || !e.Samples.Blank() || len(e.unknowns) > 0 || slices.ContainsFunc(e.conditions, func(b *pde.Boundary) bool {
+// startsOnly reports whether a box can be solved a slab at a time: conditions are all there
+// is, with none at the end of time.
+func (e *evidence) startsOnly(box tile.Box) bool {
+	return e.time >= 0 && len(e.conditions) > 0 && e.Samples.Blank() && len(e.unknowns) == 0 && !slices.ContainsFunc(e.conditions, func(b *pde.Boundary) bool {
 		axis, at, flat := b.Face()
 		return flat && axis == e.time && at > box.Lo[e.time]
-	}) {
-		return false
-	}
+	})
+}
+
+// marches reports whether it must be. That is so where time has no end, and where equations
+// are nonlinear or ordinary: solved over a long time at once, those can settle on a path that
+// obeys them everywhere and still strays from the true one.
+func (e *evidence) marches(box tile.Box) bool {
 	return math.IsInf(box.Hi[e.time], 1) || e.axes == 1 || e.nonlinear()
 }
+
+// solveIfBrief solves a linear problem at once. Over a long time that can damp its waves away,
+// and then it returns errGaveUp.
+func (e *evidence) solveIfBrief(ctx context.Context, box tile.Box) (*Solution, error) {
+	const long = 6 // first slabs
+	whole, cold := *e, *e
+	cold.Warm = nil
+	length, err := cold.firstLength(ctx, box)
+	if err != nil {
+		return nil, err
+	}
+	if box.Width(e.time) > long*length && !e.region.Periodic(e.time) {
+		whole.givesUp = isHopeless
+	}
+	return whole.solveWhole(ctx, box)
+}
+
+func isHopeless(s *Summary) bool { return s.Estimate > hopeless }
 
 // march solves the first slab of a box, and the others up to its end if it has one.
 func (e *evidence) march(ctx context.Context, box tile.Box) (*Solution, error) {
@@ -213,68 +241,4 @@ func (e *evidence) march(ctx context.Context, box tile.Box) (*Solution, error) {
 	}
 	// Any other failure comes again to the query that reaches so far.
 	return first, ctx.Err()
-}
-
-// nextLength returns the length of the next slab: room for a few of the tiles that
-// end this one, so that it grows as the fields settle.
-func (s *Solution) nextLength() float64 {
-	const tilesInTime, growth = 4, 2
-	sum, count := 0.0, 0.0
-	for _, t := range s.tiles {
-		if t.Box.Hi[s.time] == s.box.Hi[s.time] {
-			sum, count = sum+t.Box.Width(s.time), count+1
-		}
-	}
-	return min(tilesInTime*sum/count, growth*s.box.Width(s.time))
-}
-
-// firstLength returns the length of the first slab, where nothing else gives one:
-// the time in which the equations change the fields that the conditions give.
-func (e *evidence) firstLength(ctx context.Context, box tile.Box) (float64, error) {
-	const passes = 2 // a rate that is prescribed makes the fields depend on the length
-	length := 1.0
-	for range passes {
-		box.Hi[e.time] = box.Lo[e.time] + length
-		if err := e.enclose(ctx, box); err != nil {
-			return 0, err
-		}
-		s, err := newSolve(e)
-		if err != nil {
-			return 0, err
-		}
-		if err = s.startCold(); err == nil {
-			err = s.descend(ctx, 0, 1)
-		}
-		if err != nil {
-			return 0, err
-		}
-		if _, err = s.measure(); err != nil {
-			return 0, err
-		}
-		length = e.box.Width(e.time) * s.balancingStretch()
-	}
-	return length, nil
-}
-
-// balancingStretch returns the factor on the box's length in time at which the
-// highest time derivatives balance the other terms of the equations.
-func (s *solve) balancingStretch() float64 {
-	const wavenumber = 2 // in a cell's own coordinates
-	highest, inertia, drive := 0.0, 0.0, 0.0
-	for _, p := range s.patches {
-		for _, r := range p.rows[:len(s.equations)] {
-			for k, slot := range r.law.slots {
-				size := r.sensitivity(k) * math.Pow(wavenumber, float64(slot.Order.Order()))
-				if order := slot.Order[s.time]; order == 0 {
-					drive += size
-				} else if order == s.orders[slot.Field][s.time] {
-					highest, inertia = max(highest, float64(order)), inertia+size
-				}
-			}
-		}
-	}
-	if inertia == 0 {
-		return 1
-	}
-	return math.Pow(inertia/cmp.Or(drive, inertia), 1/highest)
 }

@@ -7,7 +7,7 @@ package coupled
 const (
 	// pressureStep is the factor on the levels in each such round, and mostPressure that on them in all.
 	pressureStep, mostPressure = 1e-3, 1e-9
-	// contradiction is the residual, left under the most pressure, that shows there is no solution.
+	// contradiction is the residual, left under pressure, that shows no solution was found.
 	contradiction = 1e-4
 )
 

@@ -98,12 +98,22 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 // solveAll chooses the box, and solves in it.
 func (e *evidence) solveAll(ctx context.Context) (*Solution, error) {
 	box := e.extent(true)
-	if e.marches(box) {
+	if e.startsOnly(box) && !e.marches(box) {
+		if s, err := e.solveIfBrief(ctx, box); !errors.Is(err, errGaveUp) {
+			return s, err
+		}
+	}
+	if e.startsOnly(box) {
 		// A first slab that cannot be continued leaves something free, which later times may fix.
 		if s, err := e.march(ctx, box); err != nil || s.sequel != nil || s.box == box || math.IsInf(box.Hi[e.time], 1) {
 			return s, err
 		}
 	}
+	return e.solveWhole(ctx, box)
+}
+
+// solveWhole solves a box at once.
+func (e *evidence) solveWhole(ctx context.Context, box tile.Box) (*Solution, error) {
 	if t := e.time; t >= 0 && len(e.conditions) > 0 && box.Width(t) == 0 {
 		length, err := e.firstLength(ctx, box) // the samples are all of the first instant
 		if err != nil {
