@@ -236,6 +236,13 @@ func TestConditionsGrowAnEpidemicFromAFew(t *testing.T) {
 	expectNear(t, "the first integral", v[0]+v[1]-1e6/3.5*math.Log(v[0]/999990), 1e6, 1e-3)
 }
 
+// From the usual start, the solve sticks on a branch that is no solution.
+func TestConditionsGiveBlasiusLayer(t *testing.T) {
+	line := spanning(0, 10)
+	s := posed("x", "u_xxx + 0.5*u*u_xx = 0", line, nil, pde.On(line.Lower(0), "u = 0"), pde.On(line.Lower(0), "u_x = 0"), pde.On(line.Upper(0), "u_x = 1"))
+	expectNear(t, "the shear at the wall", must(answerAt(t, s.model(t, dcbr.Options{}), 0).Derivative("u", "x", "x")), 0.332057336, 1e-7)
+}
+
 func TestConditionsWithNoSolutionGiveNoAnswer(t *testing.T) {
 	for _, equation := range []string{"u_x = 1", "u_xx + pi^2*u = 1", "u_xx + 4*exp(u) = 0"} { // the last is past Bratu's fold
 		m := posed("x", equation, spanning(0, 1), nil, onWalls("u = 0")).model(t, dcbr.Options{})

@@ -45,6 +45,11 @@ func (e *evidence) solveTiles(ctx context.Context) (*Solution, error) {
 		}
 	}
 	if s.best.Stop = stop; stop == Stalled && s.pressure < 1 && s.best.Residual > contradiction {
+		if !s.linear && !e.smooth && e.givesUp == nil {
+			again := *e
+			again.smooth, again.Warm = true, nil
+			return again.solveTiles(ctx)
+		}
 		s.best.repudiate()
 	}
 	s.admitOtherStarts(s.best)

@@ -17,6 +17,7 @@ const (
 	// firstAmplitude and firstDecay make the prior before anything is known.
 	firstAmplitude = 3
 	firstDecay     = 1.6
+	smoothDecay    = 6
 	// priorSlack widens a fitted prior. Neighbouring patches repeat much the same
 	// information, which would otherwise count several times.
 	priorSlack = 3
@@ -27,8 +28,12 @@ const (
 
 // firstPrior returns the precisions of one field's coefficients before any solve.
 func (s *solve) firstPrior(prior []float64) {
+	decay := firstDecay
+	if s.smooth {
+		decay = smoothDecay
+	}
 	for j, m := range s.basis.Indices {
-		prior[j] = math.Pow(firstDecay, 2*float64(m.Order())) / (firstAmplitude * firstAmplitude)
+		prior[j] = math.Pow(decay, 2*float64(m.Order())) / (firstAmplitude * firstAmplitude)
 	}
 }
 
