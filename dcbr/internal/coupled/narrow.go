@@ -25,9 +25,9 @@ func (s *solve) exposeFeatures() error {
 		return nil
 	}
 	spare := int(s.affordable() / 4)
-	room := spare
+	room, grid := spare, s.scanned()
 	for c := range s.root.leaves() {
-		if err := s.exposePeaks(c, &room); err != nil {
+		if err := s.exposePeaks(c, grid, &room); err != nil {
 			return err
 		}
 	}
@@ -37,9 +37,9 @@ func (s *solve) exposeFeatures() error {
 }
 
 // exposePeaks halves a leaf around its peaks, as long as there is room for more cells.
-func (s *solve) exposePeaks(c *cell, room *int) error {
+func (s *solve) exposePeaks(c *cell, grid [][taylor.MaxAxes]float64, room *int) error {
 	const narrowest = 1e-4 // of a first cell
-	axes, err := s.hiddenPeak(c)
+	axes, err := s.hiddenPeak(c, grid)
 	axes = slices.DeleteFunc(axes, func(a int) bool { return c.span.Width(a) < narrowest || !c.divisible(a) })
 	if err != nil || len(axes) == 0 || *room <= 0 {
 		return err
@@ -49,18 +49,18 @@ func (s *solve) exposePeaks(c *cell, room *int) error {
 	}
 	*room -= 1<<len(axes) - 1
 	for _, part := range slices.Collect(c.leaves()) {
-		if err := s.exposePeaks(part, room); err != nil {
+		if err := s.exposePeaks(part, grid, room); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// hiddenPeak looks for a peak of some law that a cell's nodes miss, and returns the axes across
-// which it is narrow.
-func (s *solve) hiddenPeak(c *cell) (axes []int, err error) {
+// hiddenPeak searches a grid for a peak of some law that a cell's nodes miss, and returns the axes
+// across which it is narrow.
+func (s *solve) hiddenPeak(c *cell, grid [][taylor.MaxAxes]float64) (axes []int, err error) {
 	count := scanPoints[s.axes-1]
-	nodes, fine := s.interiorNodes(c, s.interior.Z), s.interiorNodes(c, s.scanned())
+	nodes, fine := s.interiorNodes(c, s.interior.Z), s.interiorNodes(c, grid)
 	for _, l := range s.equations {
 		if axes, err = s.newScan(c, l).peak(nodes, fine); axes != nil || err != nil {
 			return axes, err

@@ -42,9 +42,12 @@ func (e *evidence) solveUnshrunk(ctx context.Context) (*Solution, error) {
 // measureGrowth finds how the magnitude of each law grows with its unknown coefficients, and takes
 // that out of the gradients. The rows must have been measured.
 func (s *solve) measureGrowth() error {
+	if !s.relative || s.pinned {
+		return nil
+	}
 	for _, p := range s.patches {
 		for _, r := range p.rows {
-			if r.growth = nil; s.relative && !s.pinned && r.role == equationRole && r.magnitude > 0 {
+			if r.growth = nil; r.role == equationRole && r.magnitude > 0 {
 				if err := s.growthOf(r, p); err != nil {
 					return err
 				}

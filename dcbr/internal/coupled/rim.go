@@ -34,8 +34,9 @@ func (s *solve) inspectRim(p *patch) {
 		if p.cell.cut || !p.cell.divisible(a) || k%2 == 0 && span.Lo[a] == 0 || k%2 == 1 && span.Hi[a] == s.cells[a] {
 			continue
 		}
+		sites := rim.in(p.cell)
 		for _, inner := range p.rows[:len(s.equations)] {
-			r := newRowSet(equationRole, inner.law, rim.in(p.cell))
+			r := newRowSet(equationRole, inner.law, sites)
 			if r.magnitude = inner.magnitude; s.evaluate(r, p.cell, p.series, s.params) != nil {
 				continue // no row stands there, so the law need have no value
 			}

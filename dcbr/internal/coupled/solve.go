@@ -98,16 +98,17 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 // solveAll chooses the box, and solves in it.
 func (e *evidence) solveAll(ctx context.Context) (*Solution, error) {
 	box := e.extent(true)
-	if e.startsOnly(box) && !e.marches(box) {
+	if !e.startsOnly(box) {
+		return e.solveWhole(ctx, box)
+	}
+	if !e.marches(box) {
 		if s, err := e.solveIfBrief(ctx, box); !errors.Is(err, errGaveUp) {
 			return s, err
 		}
 	}
-	if e.startsOnly(box) {
-		// A first slab that cannot be continued leaves something free, which later times may fix.
-		if s, err := e.march(ctx, box); err != nil || s.sequel != nil || s.box == box || math.IsInf(box.Hi[e.time], 1) {
-			return s, err
-		}
+	// A first slab that cannot be continued leaves something free, which later times may fix.
+	if s, err := e.march(ctx, box); err != nil || s.sequel != nil || s.box == box || math.IsInf(box.Hi[e.time], 1) {
+		return s, err
 	}
 	return e.solveWhole(ctx, box)
 }

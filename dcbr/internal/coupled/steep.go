@@ -30,10 +30,10 @@ type watch struct {
 // exposeSteps halves cells until their nodes see the whole rise of every differentiated
 // coefficient.
 func (s *solve) exposeSteps(room *int) error {
+	nodes, weights := taylor.Gauss(s.degree + 1)
 	for _, equation := range s.System.Equations() {
 		for axis := range s.axes {
-			w := &watch{equation: equation, axis: axis, largest: map[int]float64{}}
-			w.nodes, w.weights = taylor.Gauss(s.degree + 1)
+			w := &watch{equation: equation, axis: axis, largest: map[int]float64{}, nodes: nodes, weights: weights}
 			for c := range s.root.leaves() {
 				if err := s.expose(w, c, room); err != nil {
 					return err
@@ -78,7 +78,7 @@ func (s *solve) lostStep(w *watch, c *cell) (middle tile.Point, lost bool) {
 		z := w.nodes[i]
 		middle = c.box.At(tile.Point{z, -z, z, -z})
 		middle[w.axis] = (from + to) / 2
-		reached, last := w.follow(s.region, middle, from, to)
+		reached, last := s.follow(w, middle, from, to)
 		for k := range reached {
 			size := max(math.Abs(reached[k]), math.Abs(last[k]))
 			if size < math.Inf(1) {
@@ -93,21 +93,23 @@ func (s *solve) lostStep(w *watch, c *cell) (middle tile.Point, lost bool) {
 }
 
 // follow returns the coefficients at the end of a line through x, as their slopes lead to them from
-// its start, and as they are. Both are nil if the line leaves the domain.
-func (w *watch) follow(region *pde.Region, x tile.Point, from, to float64) (reached, last []float64) {
-	axes, inside := len(region.Bounds().Lo), true
+// its start, and as they are. Both are nil if there are none, or the line leaves the domain.
+func (s *solve) follow(w *watch, x tile.Point, from, to float64) (reached, last []float64) {
 	at := func(z float64) (values, slopes []float64) {
-		x[w.axis] = ((1-z)*from + (1+z)*to) / 2
-		if inside = inside && region.Contains(x[:axes]); !inside {
+		if x[w.axis] = ((1-z)*from + (1+z)*to) / 2; !s.region.Contains(x[:s.axes]) {
 			return nil, nil
 		}
-		return w.equation.Differentiated(x[:axes], w.axis)
+		return w.equation.Differentiated(x[:s.axes], w.axis)
 	}
-	reached, _ = at(-1)
+	if reached, _ = at(-1); reached == nil {
+		return nil, nil
+	}
 	for i, z := range w.nodes {
-		if _, slopes := at(z); slopes != nil {
-			floats.AddScaled(reached, w.weights[i]*(to-from)/2, slopes)
+		_, slopes := at(z)
+		if slopes == nil {
+			return nil, nil
 		}
+		floats.AddScaled(reached, w.weights[i]*(to-from)/2, slopes)
 	}
 	if last, _ = at(1); last == nil {
 		return nil, nil
