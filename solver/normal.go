@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/dcbr-go/dcbr/internal/kernel"
+	"github.com/dcbr-go/dcbr/internal/parallel"
 )
 
 // symmetric is a positive definite matrix over the groups of a problem, which
@@ -70,6 +71,17 @@ func (n *normalEquations) build(ctx context.Context, diagonal, penalty, curvatur
 
 // add adds Mᵀ diag(w) M. A nil w is all ones.
 func (n *normalEquations) add(m *Rows, w []float64) {
+	if cores := n.sparse.helpers + 1; cores > 1 && w == nil && n.symmetric == &n.sparse {
+		parallel.Limit(cores).Each(cores, func(_, share int) { n.addBlocks(m, nil, share, cores) })
+	} else {
+		n.addBlocks(m, w, 0, 1)
+	}
+	n.addRows(&m.sparse, w)
+}
+
+// addBlocks adds one of several shares of the products of M's blocks. Those for one
+// pair of groups are all in the same share, so their order is fixed.
+func (n *normalEquations) addBlocks(m *Rows, w []float64, share, shares int) {
 	for k := range m.blocks {
 		b := &m.blocks[k]
 		rows := b.Matrix
@@ -84,13 +96,14 @@ func (n *normalEquations) add(m *Rows, w []float64) {
 		for p, i := range b.groups {
 			left, at := rows.View(0, from, b.Rows, m.layout.size(i)), from
 			for _, j := range b.groups[p:] {
-				n.addProduct(i, j, left, rows.View(0, at, b.Rows, m.layout.size(j)))
+				if min(i, j)%shares == share {
+					n.addProduct(i, j, left, rows.View(0, at, b.Rows, m.layout.size(j)))
+				}
 				at += m.layout.size(j)
 			}
 			from += left.Cols
 		}
 	}
-	n.addRows(&m.sparse, w)
 }
 
 // accumulate adds LᵀR to a block.

@@ -17,6 +17,7 @@ type sparseMatrix struct {
 	pattern pattern
 	groupOf []int // of each unknown
 	stages  []int // nil, or as in [Posterior]
+	helpers int   // cores that it may use beside the caller's
 }
 
 // pattern lists the groups that each block or sparse row couples.
@@ -45,7 +46,7 @@ func (m *sparseMatrix) load(maxBytes int64, sets ...*Rows) error {
 	if err := checkMemory(m.plan.Bytes(), maxBytes); err != nil {
 		return err
 	}
-	m.blocks.Reset(m.plan)
+	m.blocks.Reset(m.plan, m.helpers+1)
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/dcbr-go/dcbr/internal/kernel"
+	"github.com/dcbr-go/dcbr/internal/parallel"
 )
 
 // Posterior reads a [Problem] without constraints as a Gaussian model: every
@@ -19,7 +20,7 @@ import (
 //
 // Unlike [Solver.Solve] it does not refine its answers, so it suits the steps
 // of an outer loop, which computes fresh residuals anyway. The zero value is
-// ready to use, and serves one goroutine.
+// ready to use, and takes one call at a time.
 type Posterior struct {
 	// MaxBytes is as in [Options].
 	MaxBytes int64
@@ -27,6 +28,8 @@ type Posterior struct {
 	// for each group of the next problem, and lower ones go first. A caller that
 	// knows the geometry can state a nested dissection with it.
 	Stages []int
+	// Workers is as in [Ridge].
+	Workers int
 
 	solver Solver
 	holds  content
@@ -51,6 +54,7 @@ func (q *Posterior) Factor(ctx context.Context, p *Problem) error {
 	if q.Stages != nil && len(q.Stages) != p.layout.groups() {
 		return fmt.Errorf("%w: Stages has length %d, must be %d", ErrInvalid, len(q.Stages), p.layout.groups())
 	}
+	s.newton.normal.sparse.helpers = parallel.Limit(q.Workers).Workers(math.MaxInt) - 1
 	if m := &s.newton.normal.sparse; !slices.Equal(m.stages, q.Stages) {
 		m.stages, m.plan = slices.Clone(q.Stages), nil
 	}

@@ -36,10 +36,10 @@ func LowerTMul(c, l, b Matrix) {
 	}
 }
 
-// UpperMulAdd adds alpha·A·B to the upper triangle of C, and spoils the lower.
-func UpperMulAdd(c Matrix, alpha float64, a, b Matrix) {
+// UpperTMulAdd adds alpha·Aᵀ·B to the upper triangle of C, and spoils the lower.
+func UpperTMulAdd(c Matrix, alpha float64, a, b Matrix) {
 	for i := 0; i < c.Cols; i += strip {
 		end := min(i+strip, c.Cols)
-		MulAdd(c.View(0, i, end, end-i), 1, alpha, a.View(0, 0, end, a.Cols), b.View(0, i, b.Rows, end-i))
+		TMulAdd(c.View(0, i, end, end-i), 1, alpha, a.View(0, 0, a.Rows, end), b.View(0, i, b.Rows, end-i))
 	}
 }

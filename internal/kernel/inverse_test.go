@@ -38,15 +38,15 @@ func TestTriangularProducts(t *testing.T) {
 			want.Mul(&inverse, dense(b))
 			expect(t, "LowerTMul", c, &want)
 
-			square, wide := NewMatrix(n, n), random(rng, 11, n)
+			square, left, right := NewMatrix(n, n), random(rng, 11, n), random(rng, 11, n)
 			SquareLower(square, lower)
-			UpperMulAdd(square, 1, b, wide)
+			UpperTMulAdd(square, 1, left, right)
 			var sum, term mat.Dense
 			sum.Mul(&inverse, inverse.T())
-			term.Mul(dense(b), dense(wide))
+			term.Mul(dense(left).T(), dense(right))
 			sum.Add(&sum, &term)
 			if !mat.EqualApprox(upperOf(dense(square)), upperOf(&sum), 1e-12) {
-				t.Fatalf("SquareLower then UpperMulAdd is wrong at order %d", n)
+				t.Fatalf("SquareLower then UpperTMulAdd is wrong at order %d", n)
 			}
 		}
 	})

@@ -82,7 +82,7 @@ type workspace struct {
 func newSolve(e *evidence) (*solve, error) {
 	s := &solve{evidence: *e, pressure: 1, plan: plans[e.axes-1], traces: map[traceKey]*trace{}, restrictions: map[taylor.Part]kernel.Matrix{}}
 	s.banned = map[datum]float64{}
-	s.columns, s.posterior.MaxBytes = slices.Clone(e.columns), s.MaxBytes
+	s.columns, s.posterior.MaxBytes, s.posterior.Workers = slices.Clone(e.columns), s.MaxBytes, int(s.Cores)
 	if s.Tolerance > 0 {
 		s.tolerance, s.decent = s.Tolerance, 0
 	}

@@ -16,7 +16,7 @@ import (
 
 func newMatrix(p *Plan) *Matrix {
 	m := new(Matrix)
-	m.Reset(p)
+	m.Reset(p, 3)
 	m.Zero()
 	return m
 }
@@ -24,8 +24,8 @@ func newMatrix(p *Plan) *Matrix {
 // add adds b to the block of two different groups.
 func add(m *Matrix, i, j int, b kernel.Matrix) {
 	if !m.Stored(i, j) {
-		var transposed kernel.Matrix
-		transpose(&transposed, b)
+		transposed := kernel.NewMatrix(b.Cols, b.Rows)
+		transpose(transposed, b)
 		i, j, b = j, i, transposed
 	}
 	for r := range b.Rows {
@@ -154,6 +154,25 @@ func checkInverse(t *testing.T, m *Matrix, factor *mat.Cholesky, start []int, ed
 				}
 			}
 		}
+	}
+}
+
+func TestCoresDoNotChangeABit(t *testing.T) {
+	const side = 6
+	sizes := slices.Repeat([]int{45, 70}, side*side/2)
+	plan := Analyse(sizes, lattice(side), nil)
+	var inverses [2]Matrix
+	for k, cores := range []int{1, 4} {
+		m := &inverses[k]
+		m.Reset(plan, cores)
+		m.Zero()
+		assemble(rand.New(rand.NewPCG(1, 2)), m, sizes, lattice(side))
+		if err := errors.Join(m.Factor(t.Context()), m.Invert(t.Context())); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if !slices.Equal(inverses[0].data, inverses[1].data) {
+		t.Error("one core and four give different inverses")
 	}
 }
 

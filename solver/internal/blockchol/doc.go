@@ -14,4 +14,7 @@
 // Groups that share their pattern are stored together as one row panel of U (a
 // supernode), so nearly all arithmetic is dense matrix multiplication. Vectors
 // and group numbers are always in the caller's order.
+//
+// Panels at one height of the elimination tree are worked on side by side. Each entry
+// gets the same sums in the same order on any number of cores.
 package blockchol

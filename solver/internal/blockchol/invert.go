@@ -16,75 +16,76 @@ import (
 //
 //	S₁₂ = −Y S₂₂,    S₁₁ = U⁻¹U⁻ᵀ − Y S₁₂ᵀ.
 func (m *Matrix) Invert(ctx context.Context) error {
-	var root, y, yT, s21 kernel.Matrix
-	for i := range slices.Backward(m.plan.panels) {
-		if err := ctx.Err(); err != nil {
-			return err
+	for i := range slices.Backward(m.plan.levels) {
+		l := &m.plan.levels[i]
+		if team := m.team(l); len(l.panels) >= 2*len(team) {
+			each(ctx, team, l.panels, func(w *worker, pan *panel) { w.invert(ctx, pan, w.alone) })
+		} else {
+			// Near the root the panels are too few to share out, but each has many strips.
+			each(ctx, team[:1], l.panels, func(w *worker, pan *panel) { w.invert(ctx, pan, team) })
 		}
-		pan := &m.plan.panels[i]
-		diagonal, right := m.halves(pan)
-		kernel.InvertUT(&root, diagonal)
-		kernel.SquareLower(diagonal, root)
-		if right.Cols > 0 {
-			y.Resize(right.Rows, right.Cols)
-			kernel.LowerTMul(y, root, right)
-			transpose(&yT, y)
-			m.timesKnown(pan, y, yT, right, &s21)
-			transpose(&s21, right)
-			kernel.UpperMulAdd(diagonal, -1, y, s21)
-		}
+	}
+	return ctx.Err()
+}
+
+// invert overwrites a panel with its part of S. The team includes w, and helps with the strips.
+func (w *worker) invert(ctx context.Context, pan *panel, team []worker) {
+	diagonal, n := w.diagonal(pan), pan.rows()
+	kernel.InvertUT(&w.root, diagonal)
+	kernel.SquareLower(diagonal, w.root)
+	w.yT.Resize(pan.width()-n, n)
+	w.s21.Resize(pan.width()-n, n)
+	part := func(of kernel.Matrix, s strip) kernel.Matrix {
+		left, rows := s.span()
+		return of.View(left-n, 0, rows, n)
+	}
+	each(ctx, team, pan.strips, func(helper *worker, s strip) {
+		b := w.columns(s)
+		helper.product.Resize(b.Rows, b.Cols)
+		kernel.LowerTMul(helper.product, w.root, b)
+		transpose(part(w.yT, s), helper.product)
+	})
+	each(ctx, team, pan.strips, func(helper *worker, s strip) {
+		helper.timesKnown(part(w.s21, s), s, w.yT)
+		transpose(w.columns(s), part(w.s21, s))
+	})
+	if ctx.Err() == nil {
+		kernel.UpperTMulAdd(diagonal, -1, w.yT, w.s21)
 		diagonal.Mirror()
 	}
-	return nil
 }
 
-// timesKnown sets out to −Y S₂₂. S₂₂ can be far larger than any panel, so it is
-// gathered in strips of its upper triangle, and each strip serves for its
-// transpose too; lower is the workspace for that half.
-func (m *Matrix) timesKnown(pan *panel, y, yT, out kernel.Matrix, lower *kernel.Matrix) {
-	n, width := y.Rows, y.Cols
-	lower.Resize(width, n)
-	out.Zero()
-	for k := pan.own; k < len(pan.ranks); {
-		end := pan.stripEnd(k)
-		strip := m.gatherStrip(pan, k, end)
-		left, rows, beyond := pan.column[k]-n, strip.Rows, strip.Cols-strip.Rows
-		kernel.MulAdd(out.View(0, left, n, strip.Cols), 1, -1, y.View(0, left, n, rows), strip)
-		if beyond > 0 {
-			mirrored := lower.View(left, 0, rows, n)
-			kernel.MulAdd(mirrored, 0, 1, strip.View(0, rows, rows, beyond), yT.View(left+rows, 0, beyond, n))
-			for r := range rows {
-				for c, v := range mirrored.Row(r) {
-					out.Data[c*out.Stride+left+r] -= v
-				}
-			}
-		}
-		k = end
+// timesKnown sets out to the rows of −S₂₂Yᵀ that a strip names. Only the upper triangle
+// of S₂₂ is stored, so the strip's columns stand in for its rows before the diagonal.
+func (w *worker) timesKnown(out kernel.Matrix, s strip, yT kernel.Matrix) {
+	after := w.gatherKnown(s, strip{s.panel, s.first, len(s.ranks)})
+	after.Mirror()
+	kernel.MulAdd(out, 0, -1, after, yT.View(yT.Rows-after.Cols, 0, after.Cols, yT.Cols))
+	if s.first > s.own {
+		before := w.gatherKnown(strip{s.panel, s.own, s.first}, s)
+		kernel.TMulAdd(out, 1, -1, before, yT.View(0, 0, before.Rows, yT.Cols))
 	}
 }
 
-// gatherStrip returns the block rows first to end of S₂₂, from the diagonal on.
-func (m *Matrix) gatherStrip(pan *panel, first, end int) kernel.Matrix {
-	left := pan.column[first]
-	m.product.Resize(pan.column[end]-left, pan.width()-left)
-	strip := m.product
-	for k := first; k < end; k++ {
-		source, runs := m.match(pan, k)
-		src := m.view(source, runs[0].to, 0, m.plan.size[pan.ranks[k]], source.width())
-		for r := range src.Rows {
-			from, to := src.Row(r), strip.Row(pan.column[k]-left+r)
-			for _, s := range runs {
-				copy(to[s.from-left:], from[s.to:][:s.length])
+// gatherKnown returns a block of S₂₂, in the workspace. What lies below the diagonal is unspecified.
+func (w *worker) gatherKnown(rows, cols strip) kernel.Matrix {
+	top, height := rows.span()
+	left, width := cols.span()
+	w.product.Resize(height, width)
+	for k := rows.first; k < rows.end; k++ {
+		source, runs := w.match(rows.panel, k, max(k, cols.first), cols.end)
+		for r := range source.Rows {
+			from, to := source.Row(r), w.product.Row(rows.column[k]-top+r)
+			for _, run := range runs {
+				copy(to[run.from-left:], from[run.to:][:run.length])
 			}
 		}
 	}
-	strip.Mirror()
-	return strip
+	return w.product
 }
 
-// transpose resizes dst and sets it to the transpose of src.
-func transpose(dst *kernel.Matrix, src kernel.Matrix) {
-	dst.Resize(src.Cols, src.Rows)
+// transpose sets dst to the transpose of src.
+func transpose(dst, src kernel.Matrix) {
 	for r := range src.Rows {
 		for c, v := range src.Row(r) {
 			dst.Data[c*dst.Stride+r] = v

@@ -1,6 +1,11 @@
 package blockchol
 
-import "github.com/dcbr-go/dcbr/internal/kernel"
+import (
+	"context"
+	"slices"
+
+	"github.com/dcbr-go/dcbr/internal/kernel"
+)
 
 // Matrix holds a symmetric matrix, then its factor, then perhaps part of its
 // inverse, each in place of the last. It is not safe for concurrent use.
@@ -8,14 +13,27 @@ type Matrix struct {
 	plan *Plan
 	data []float64
 
-	product kernel.Matrix // workspace of Factor and Invert
-	runs    []run
+	workers []worker
 	vector  []float64 // workspace of the solves
 }
 
+// A worker is one core's workspace for Factor and Invert.
+type worker struct {
+	*Matrix
+	alone []worker // a team of itself
+
+	product, root, yT, s21 kernel.Matrix
+	runs                   []run
+	indefinite             bool // it met a pivot that is not positive
+}
+
 // Reset gives m the pattern of p, in its old storage if that is large enough. The
-// entries are unspecified until Zero.
-func (m *Matrix) Reset(p *Plan) {
+// entries are unspecified until Zero. Its work is shared among so many cores, at least one.
+func (m *Matrix) Reset(p *Plan, cores int) {
+	m.workers = slices.Grow(m.workers[:0], cores)[:cores]
+	for w := range m.workers {
+		m.workers[w].Matrix, m.workers[w].alone = m, m.workers[w:w+1]
+	}
 	if m.plan = p; cap(m.data) < p.entries {
 		m.data = nil // so that the two are never held at once
 		m.data = make([]float64, p.entries)
@@ -24,7 +42,14 @@ func (m *Matrix) Reset(p *Plan) {
 }
 
 // Zero clears the matrix for a new assembly.
-func (m *Matrix) Zero() { clear(m.data) }
+func (m *Matrix) Zero() {
+	for i := range m.plan.levels {
+		l := &m.plan.levels[i]
+		each(context.Background(), m.team(l), l.panels, (*worker).zero)
+	}
+}
+
+func (w *worker) zero(pan *panel) { clear(w.data[pan.offset:][:pan.rows()*pan.width()]) }
 
 // Stored reports whether the block in the rows of group i and the columns of
 // group j is the one that is stored, rather than its transpose.
@@ -56,32 +81,41 @@ func (m *Matrix) view(pan *panel, row, col, rows, cols int) kernel.Matrix {
 	return kernel.Matrix{Rows: rows, Cols: cols, Stride: pan.width(), Data: m.data[pan.offset+row*pan.width()+col : end]}
 }
 
+// diagonal returns a panel's diagonal block.
+func (m *Matrix) diagonal(pan *panel) kernel.Matrix { return m.columns(strip{pan, 0, pan.own}) }
+
 // halves returns a panel's diagonal block, and the blocks to the right of it.
 func (m *Matrix) halves(pan *panel) (diagonal, right kernel.Matrix) {
-	n := pan.rows()
-	return m.view(pan, 0, 0, n, n), m.view(pan, 0, n, n, pan.width()-n)
+	return m.diagonal(pan), m.columns(strip{pan, pan.own, len(pan.ranks)})
+}
+
+// columns returns the entries of a strip.
+func (m *Matrix) columns(s strip) kernel.Matrix {
+	left, cols := s.span()
+	return m.view(s.panel, 0, left, s.rows(), cols)
 }
 
 // run is a stretch of columns that is unbroken in two panels.
 type run struct{ from, to, length int }
 
-// match returns the panel that holds the rows of the k-th block column of pan,
-// and where pan's columns from that one on lie in it. The first run starts on
-// the diagonal, so its target is also the first of those rows.
-func (m *Matrix) match(pan *panel, k int) (*panel, []run) {
-	target := &m.plan.panels[m.plan.panelOf[pan.ranks[k]]]
-	runs, t := m.runs[:0], 0
-	for ; k < len(pan.ranks); k++ {
-		for target.ranks[t] != pan.ranks[k] {
+// match returns the rows of the group that is the k-th block column of pan, and where
+// in them pan's block columns first to end lie. None of those may come before the k-th.
+func (w *worker) match(pan *panel, k, first, end int) (rows kernel.Matrix, runs []run) {
+	rank := pan.ranks[k]
+	target := &w.plan.panels[w.plan.panelOf[rank]]
+	t, _ := slices.BinarySearch(target.ranks, pan.ranks[first])
+	runs = w.runs[:0]
+	for j := first; j < end; j++ {
+		for target.ranks[t] != pan.ranks[j] {
 			t++
 		}
-		size := m.plan.size[pan.ranks[k]]
+		size := w.plan.size[pan.ranks[j]]
 		if last := len(runs) - 1; last >= 0 && runs[last].to+runs[last].length == target.column[t] {
 			runs[last].length += size
 		} else {
-			runs = append(runs, run{pan.column[k], target.column[t], size})
+			runs = append(runs, run{pan.column[j], target.column[t], size})
 		}
 	}
-	m.runs = runs
-	return target, runs
+	w.runs = runs
+	return w.view(target, target.columnOf(rank), 0, w.plan.size[rank], target.width()), runs
 }

@@ -17,6 +17,7 @@ type Plan struct {
 	start   []int // first unknown in the caller's vectors, by rank
 	panelOf []int // by rank
 	panels  []panel
+	levels  []level // from the leaves up
 
 	entries int
 }
@@ -26,7 +27,8 @@ type panel struct {
 	ranks  []int // block columns, ascending; the first own of them are also the rows
 	column []int // where each block column starts, and then the total width
 	own    int
-	offset int // of the panel in a matrix's storage
+	offset int     // of the panel in a matrix's storage
+	strips []strip // of the columns after its own
 }
 
 func (p *panel) rows() int  { return p.column[p.own] }
@@ -59,6 +61,7 @@ func Analyse(sizes []int, cliques [][]int, stages []int) *Plan {
 		first += size
 	}
 	p.layOut(p.fill(g))
+	p.schedule()
 	return p
 }
 
