@@ -205,7 +205,9 @@ func (s *solve) round(ctx context.Context) (*Solution, error) {
 	}
 	for i, p := range s.patches {
 		p.residual = math.Sqrt(squares[i])
-		s.inspectRim(p)
+		if err := s.inspectRim(p); err != nil {
+			return nil, err
+		}
 	}
 	a, err := s.assess(ctx)
 	if err != nil {

@@ -80,7 +80,7 @@ func (s *solve) standardErrors(p *patch) ([][]float64, error) {
 		if std[k], err = s.variances(r, p); err != nil {
 			return nil, err
 		}
-		s.measureMagnitude(r)
+		s.measureMagnitude(r, p.cell)
 		for i, variance := range std[k] {
 			std[k][i] = math.Hypot(math.Sqrt(variance), p.residual*r.magnitude)
 		}

@@ -215,7 +215,12 @@ func (s *solve) drift() float64 {
 	}
 	// An error that falls slowly is a few times its change in a round.
 	const slowFall = 2
-	return max(slowFall*math.Sqrt(changes/(variances+math.SmallestNonzeroFloat64)), 1)
+	// One round may change little by luck, and one without a split says nothing new of the mesh.
+	kept := s.best.inflation
+	if s.best.Tiles != len(s.patches) {
+		kept /= splitGain
+	}
+	return max(slowFall*math.Sqrt(changes/(variances+math.SmallestNonzeroFloat64)), 1, kept)
 }
 
 // quantile sorts values, and returns the one that a share of them lies below.

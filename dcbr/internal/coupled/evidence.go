@@ -35,7 +35,6 @@ type evidence struct {
 	before     *Solution           // unless nil, it ends where the box starts, and is continued
 	givesUp    func(*Summary) bool // unless nil, says whether to end with errGaveUp after a fair effort
 	smooth     bool                // the first prior is a smoother one, which may lead to another branch
-	unexposed  bool                // the first mesh is not to be searched for narrow features
 	maxPatches int                 // unless zero, a limit beside that of memory
 	ticks      *int                // the rounds of all solves so far
 }

@@ -1,8 +1,6 @@
 package coupled
 
 import (
-	"math"
-
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/internal/kernel"
 	"github.com/dcbr-go/dcbr/taylor"
@@ -190,23 +188,16 @@ func (s *solve) stageOf(a, b *cell) int {
 	return stage
 }
 
-// jumpWavenumber is the wavenumber that a normal derivative is divided by,
-// relative to that of the equations: derivatives are largest at a tile's faces.
-const jumpWavenumber = 1.5
-
 func (s *solve) addFace(axis int, patches [2]*patch, traceOf func(side, order int) *trace) {
 	f := &face{axis: axis, stage: s.stageOf(patches[0].cell, patches[1].cell), jumps: make([][]float64, s.fields)}
 	orders := 0
 	for field := range s.fields {
 		orders = max(orders, s.continuity(field, axis))
 	}
-	narrower := min(patches[0].cell.span.Width(axis), patches[1].cell.span.Width(axis))
 	for k, p := range patches {
-		f.sides[k].patch = p
-		unit := narrower / p.cell.span.Width(axis) / (jumpWavenumber * s.wavenumber)
+		f.sides[k] = side{patch: p, units: make([]float64, orders)}
 		for order := range orders {
 			f.sides[k].traces = append(f.sides[k].traces, traceOf(k, order))
-			f.sides[k].units = append(f.sides[k].units, math.Pow(unit, float64(order)))
 		}
 	}
 	for field := range f.jumps {

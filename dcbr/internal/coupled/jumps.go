@@ -6,6 +6,22 @@ import (
 	"github.com/dcbr-go/dcbr/internal/kernel"
 )
 
+// setUnits scales a face's normal derivatives by the narrower of its patches, whose rows must have been measured.
+func (s *solve) setUnits(f *face) {
+	const wavenumber = 1.5 // relative to that of the equations: derivatives are largest at a tile's faces
+	narrower := math.Inf(1)
+	for _, side := range f.sides {
+		c := side.patch.cell
+		narrower = min(narrower, c.span.Width(f.axis)*min(s.stretch(c, f.axis), side.patch.leverage))
+	}
+	for _, side := range f.sides {
+		unit := narrower / side.patch.cell.span.Width(f.axis) / (wavenumber * s.wavenumber)
+		for order := range side.units {
+			side.units[order] = math.Pow(unit, float64(order))
+		}
+	}
+}
+
 // measureJumps sets the jumps of a face for the series that seriesOf returns,
 // and returns the sum of their squares.
 func (s *solve) measureJumps(f *face, seriesOf func(*patch) []float64) float64 {

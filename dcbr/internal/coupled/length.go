@@ -57,7 +57,7 @@ func (s *solve) balancingStretch() float64 {
 	for _, p := range s.patches {
 		for _, r := range p.rows[:len(s.equations)] {
 			for k, slot := range r.law.slots {
-				size := r.sensitivity(k) * math.Pow(wavenumber, float64(slot.Order.Order()))
+				size := s.share(p.cell) * r.sensitivity(k) * math.Pow(wavenumber, float64(slot.Order.Order()))
 				if order := slot.Order[s.time]; order == 0 {
 					drive += size
 				} else if order == s.orders[slot.Field][s.time] {

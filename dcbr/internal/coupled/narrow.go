@@ -21,19 +21,19 @@ var scanPoints = [taylor.MaxAxes]int{1024, 64, 24, 10}
 
 // exposeFeatures halves the first cells until their nodes see what is narrow or steep in the laws.
 func (s *solve) exposeFeatures() error {
-	if len(s.conditions) == 0 || s.unexposed {
+	if len(s.conditions) == 0 {
 		return nil
 	}
-	spare := int(s.affordable() / 4)
-	room, grid := spare, s.scanned()
+	room, grid := int(s.affordable()/4), s.scanned()
 	for c := range s.root.leaves() {
 		if err := s.exposePeaks(c, grid, &room); err != nil {
 			return err
 		}
 	}
-	err := s.exposeSteps(&room)
-	s.exposed = room < spare
-	return err
+	for c := range s.root.leaves() {
+		s.exposeOutflows(c, &room)
+	}
+	return s.exposeSteps(&room)
 }
 
 // exposePeaks halves a leaf around its peaks, as long as there is room for more cells.

@@ -25,6 +25,7 @@ type patch struct {
 
 	residual float64 // of the equations, the conditions and the jumps
 	level    float64 // the error that each of those rows is expected to have
+	leverage float64 // the factor by which slenderness raises its equations' misfits
 	frayed   []int   // the axis, if the residual lies in the rim beyond the nodes
 }
 

@@ -34,9 +34,8 @@ var plans = [taylor.MaxAxes]plan{
 type solve struct {
 	evidence
 	plan
-	cells   tile.Point // of the first mesh, along each axis
-	linear  bool
-	exposed bool // the first mesh was split around narrow features
+	cells  tile.Point // of the first mesh, along each axis
+	linear bool
 
 	params, paramScales []float64
 	pinned              bool // the coefficients are held where they are

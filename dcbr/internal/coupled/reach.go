@@ -36,9 +36,6 @@ func (s *solve) probeReach(ctx context.Context) error {
 		s.reach = reach{params: make([]float64, len(s.params))}
 		return nil
 	}
-	if s.exposed {
-		return s.borrowReach(ctx)
-	}
 	columns := slices.Clone(s.columns)
 	for k := range s.columns {
 		s.columns[k].noise = 0
@@ -80,17 +77,6 @@ func (s *solve) probeReach(ctx context.Context) error {
 		s.reach.params = append(s.reach.params, response[j])
 	}
 	return nil
-}
-
-// borrowReach finds the reach on the plain first mesh. Tiny cells tie slopes too weakly to tell.
-func (s *solve) borrowReach(ctx context.Context) error {
-	e := s.evidence
-	e.unexposed = true
-	plain, _, err := e.firstRound(ctx)
-	if err == nil {
-		s.reach = plain.reach
-	}
-	return err
 }
 
 // smoothShift returns the unknowns of one random polynomial a field, with the
@@ -147,7 +133,8 @@ func (s *solve) free(x tile.Point, field int) (value, slope bool) {
 		value = value || math.Abs(b.Derivative(field, taylor.Index{})) > freeResponse
 		for a := range s.axes {
 			if a != s.time || s.axes == 1 {
-				slope = slope || math.Abs(b.Derivative(field, taylor.Along(a)))*s.box.Width(a)/2 > freeResponse
+				// Across a thin layer, even rounding is steep.
+				slope = slope || math.Abs(b.Derivative(field, taylor.Along(a)))*s.box.Width(a)/2 > freeResponse*s.stretch(s.root.leafAt(x), a)
 			}
 		}
 	}

@@ -71,7 +71,7 @@ func (s *solve) growthOf(r *rowSet, p *patch) error {
 		if err := s.evaluate(nudged, p.cell, p.series, params); err != nil {
 			return err
 		}
-		s.measureMagnitude(nudged)
+		s.measureMagnitude(nudged, p.cell)
 		r.growth[slot.Unknown] = (nudged.magnitude/r.magnitude - 1) / nudge
 		for i, misfit := range r.misfit {
 			r.gradient.Row(i)[k] -= misfit * r.growth[slot.Unknown] * s.paramScales[slot.Unknown]

@@ -1,8 +1,10 @@
 package coupled
 
 import (
+	"errors"
 	"math"
 
+	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
@@ -25,7 +27,7 @@ func (s *solve) rimRules() (rules []rule) {
 
 // inspectRim raises a patch's residual to that in the rim along its faces, if that is far larger.
 // It then notes the axis to split. The rows must have been measured.
-func (s *solve) inspectRim(p *patch) {
+func (s *solve) inspectRim(p *patch) error {
 	const far = 30
 	share := (1 - math.Abs(s.interior.Z[0][0])) / 2 // of the cell, that a rim has
 	p.frayed = nil
@@ -37,7 +39,10 @@ func (s *solve) inspectRim(p *patch) {
 		sites := rim.in(p.cell)
 		for _, inner := range p.rows[:len(s.equations)] {
 			r := newRowSet(equationRole, inner.law, sites)
-			if r.magnitude = inner.magnitude; s.evaluate(r, p.cell, p.series, s.params) != nil {
+			r.magnitude = inner.magnitude
+			if err := s.evaluate(r, p.cell, p.series, s.params); errors.Is(err, pde.ErrPanic) {
+				return err
+			} else if err != nil {
 				continue // no row stands there, so the law need have no value
 			}
 			if residual := math.Sqrt(share * r.square()); residual > max(far*p.residual, s.tolerance) {
@@ -45,4 +50,5 @@ func (s *solve) inspectRim(p *patch) {
 			}
 		}
 	}
+	return nil
 }

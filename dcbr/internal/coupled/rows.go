@@ -109,14 +109,21 @@ func (r *rowSet) sensitivity(slot int) float64 {
 }
 
 // measureMagnitude finds the factor that puts the rows in units of the fields.
-// A derivative counts with the wavenumber of a middling basis function.
-func (s *solve) measureMagnitude(r *rowSet) {
+// A derivative counts with the wavenumber of a middling basis function. It returns
+// how many times smaller the cell's slenderness makes that factor.
+func (s *solve) measureMagnitude(r *rowSet, c *cell) (leverage float64) {
 	r.magnitude = 0
+	plain := 0.0
 	for k, slot := range r.law.slots {
 		if slot.Field >= 0 {
-			r.magnitude += r.sensitivity(k) * math.Pow(s.wavenumber, float64(slot.Order.Order()))
+			size := r.sensitivity(k) * math.Pow(s.wavenumber, float64(slot.Order.Order()))
+			plain, r.magnitude = plain+size, r.magnitude+size/s.leverage(c, slot.Order)
 		}
 	}
+	if plain == 0 {
+		return 1
+	}
+	return plain / r.magnitude
 }
 
 // square returns the mean square of the misfit, in units of the fields.

@@ -19,8 +19,8 @@ const (
 	markedShare = 0.35
 	// splitGain is the least by which halving is expected to cut a residual.
 	splitGain = 4
-	// tailReach is how many times its tail the residual that a patch causes can be.
-	// Any more is put there by a neighbour, or by samples that contradict the equations.
+	// tailReach is the factor within which the residual that a patch causes matches its tail. Any more
+	// comes from a neighbour, or from samples that contradict the equations; any less has gone to a neighbour.
 	tailReach = 30
 	// sizePower is the power of a patch's volume in its urgency.
 	sizePower = 0.25
@@ -30,7 +30,8 @@ const (
 // large one with the same residual, or a singular corner would draw every split;
 // but not in proportion, since its error spreads to its neighbours.
 func (s *solve) urgency(p *patch) float64 {
-	return min(p.residual, tailReach*s.tail(p)) * math.Pow(s.share(p.cell), sizePower)
+	tail := s.tail(p)
+	return min(max(p.residual, tail/tailReach), tailReach*tail) * math.Pow(s.share(p.cell), sizePower)
 }
 
 // split halves the worst cells, adding no more than the given number, and
@@ -83,7 +84,7 @@ func (s *solve) tail(p *patch) float64 {
 			sum += c * c * s.meanSquares[j]
 		}
 	}
-	return math.Sqrt(sum)
+	return p.leverage * math.Sqrt(sum)
 }
 
 // roughAxes returns the axes along which a patch's highest terms are largest.

@@ -212,16 +212,18 @@ func (s *solve) measure() ([]float64, error) {
 	}
 	squares := make([]float64, len(s.patches))
 	for i, p := range s.patches {
+		p.leverage = 1
 		for _, r := range p.rows {
 			if err := s.evaluate(r, p.cell, p.series, s.params); err != nil {
 				return nil, err
 			}
-			if s.measureMagnitude(r); r.role == equationRole || r.role == conditionRole {
-				squares[i] += r.square()
+			if leverage := s.measureMagnitude(r, p.cell); r.role == equationRole || r.role == conditionRole {
+				squares[i], p.leverage = squares[i]+r.square(), max(p.leverage, leverage)
 			}
 		}
 	}
 	for _, f := range s.faces {
+		s.setUnits(f)
 		square := s.measureJumps(f, func(p *patch) []float64 { return p.series })
 		for _, side := range f.sides {
 			squares[side.patch.number] += square / 2
