@@ -237,6 +237,20 @@ func TestConditionsGrowAnEpidemicFromAFew(t *testing.T) {
 }
 
 // From the usual start, the solve sticks on a branch that is no solution.
+// A pendulum that is thrown just hard enough creeps up to the top for ever. Any error topples it.
+func TestConditionsOwnUpToAnInstability(t *testing.T) {
+	pendulum := posed("t", "u_tt = -sin(u)", spanning(0, 60), nil, atStart("u = 0"), atStart("u_t = 2")).model(t, dcbr.Options{})
+	for time := 1.0; time < 45; time += 2 {
+		p := answerAt(t, pendulum, time)
+		if miss := math.Abs(p.Values[0] - 2*math.Asin(math.Tanh(time))); miss > 2*p.Std[0] || p.Std[0] > 1e-10*math.Exp(time) {
+			t.Errorf("at %g: the error is %g, and Std %g", time, miss, p.Std[0])
+		}
+	}
+	if report := must(pendulum.Refine(t.Context())); report.Stop == dcbr.Converged || report.Estimate < 0.1 {
+		t.Errorf("got %+v", report)
+	}
+}
+
 func TestConditionsGiveBlasiusLayer(t *testing.T) {
 	line := spanning(0, 10)
 	s := posed("x", "u_xxx + 0.5*u*u_xx = 0", line, nil, pde.On(line.Lower(0), "u = 0"), pde.On(line.Lower(0), "u_x = 0"), pde.On(line.Upper(0), "u_x = 1"))

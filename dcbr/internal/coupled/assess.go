@@ -15,10 +15,15 @@ type assessment struct {
 	checks    []check
 	std       [][][]float64 // for each patch and column, on the grid of stdNodes
 	paramStds []float64
+	response  []float64 // of all unknowns to the disturbance
 }
 
 // assess inverts the last factor.
 func (s *solve) assess(ctx context.Context) (*assessment, error) {
+	response, err := s.respond()
+	if err != nil {
+		return nil, err
+	}
 	if err := s.posterior.Invert(ctx); err != nil {
 		return nil, err
 	}
@@ -26,7 +31,7 @@ func (s *solve) assess(ctx context.Context) (*assessment, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &assessment{checks: checks, std: make([][][]float64, len(s.patches))}
+	a := &assessment{checks: checks, response: response, std: make([][][]float64, len(s.patches))}
 	for i, p := range s.patches {
 		if a.std[i], err = s.standardErrors(p); err != nil {
 			return nil, err
@@ -65,10 +70,7 @@ func (s *solve) variances(r *rowSet, p *patch) ([]float64, error) {
 // standardErrors returns the posterior standard deviation of every column on a
 // patch's grid, and records the variances of its coefficients.
 func (s *solve) standardErrors(p *patch) ([][]float64, error) {
-	grid, std := s.grid.in(p.cell), make([][]float64, len(s.columns))
-	if p.cell.cut {
-		grid = s.gridInside(p, grid)
-	}
+	grid, std := s.stdGrid(p), make([][]float64, len(s.columns))
 	for k, c := range s.columns {
 		r := newRowSet(sampleRole, c.law, grid)
 		// An output may be undefined where nothing measures it.
@@ -93,11 +95,14 @@ func (s *solve) standardErrors(p *patch) ([][]float64, error) {
 	return std, nil
 }
 
-// gridInside moves each node of a grid to the nearest of a cut patch's own, since
-// its series mean nothing outside the domain.
-func (s *solve) gridInside(p *patch, grid *sites) *sites {
+// stdGrid returns where a patch's standard errors are taken. In a cut cell each node moves to
+// the nearest of the patch's own, since its series mean nothing outside the domain.
+func (s *solve) stdGrid(p *patch) *sites {
+	if !p.cell.cut {
+		return s.grid.in(p.cell)
+	}
 	moved := s.newSites()
-	for _, z := range grid.Z {
+	for _, z := range s.grid.Z {
 		nearest, least := 0, math.Inf(1)
 		for i, node := range p.nodes.Z {
 			square := 0.0

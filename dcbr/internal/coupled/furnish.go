@@ -94,6 +94,7 @@ func (s *solve) furnishInflow(p *patch) {
 			r := newRowSet(conditionRole, derivativeLaw(f, order), n)
 			for _, x := range n.at {
 				r.targets = append(r.targets, s.before.derivative(x, f, order))
+				r.disturbances = append(r.disturbances, s.before.disturbance(x, f, order))
 			}
 			p.rows = append(p.rows, r)
 		}

@@ -1,6 +1,7 @@
 package coupled
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,19 +23,25 @@ var ErrHorizon = errors.New("past the horizon of the refined solution")
 // A sequel continues a solution whose conditions hold for longer than it lasts.
 // Each slab is solved when a query first reaches it, from the end of the one before.
 type sequel struct {
-	problem Problem
-	slab    int
-	longest float64       // of the slabs so far
-	carried []float64     // the typical standard error of each field's last state
-	turn    chan struct{} // held while next is solved
-	next    atomic.Pointer[Solution]
-	broken  bool // no slab can follow; turn guards it
+	problem   Problem
+	slab      int
+	longest   float64       // of the slabs so far
+	carried   []float64     // the typical standard error of each field's last state
+	disturbed *tile.Tree    // see disturbance.go
+	turn      chan struct{} // held while next is solved
+	next      atomic.Pointer[Solution]
+	broken    bool // no slab can follow; turn guards it
+}
+
+// continues reports whether the conditions hold for longer than the box lasts.
+func (e *evidence) continues() bool {
+	return e.time >= 0 && len(e.conditions) > 0 && e.box.Hi[e.time] < e.region.Bounds().Hi[e.time] && !e.region.Periodic(e.time)
 }
 
 // newSequel returns the sequel of a solution, or nil if it has none: the domain ends
 // with it, or its last state is not determined.
 func (e *evidence) newSequel(s *Solution) *sequel {
-	if e.time < 0 || len(e.conditions) == 0 || e.box.Hi[e.time] >= e.region.Bounds().Hi[e.time] || e.region.Periodic(e.time) {
+	if !e.continues() {
 		return nil
 	}
 	carried, count := make([]float64, e.fields), 0.0
@@ -236,8 +243,11 @@ func (e *evidence) march(ctx context.Context, box tile.Box) (*Solution, error) {
 	for s := first; err == nil && s.sequel != nil && !math.IsInf(box.Hi[e.time], 1); {
 		if s, err = s.continued(ctx); err == nil {
 			first.Tiles, first.Unknowns, first.Stop = first.Tiles+s.Tiles, first.Unknowns+s.Unknowns, max(first.Stop, s.Stop)
-			first.Estimate, first.Residual = max(first.Estimate, s.Estimate), max(first.Residual, s.Residual)
+			first.Estimate, first.Residual = max(first.Estimate, s.Estimate, s.inherited), max(first.Residual, s.Residual)
 		}
+	}
+	if first.Estimate > cmp.Or(e.Tolerance, plans[e.axes-1].tolerance) {
+		first.Stop = max(first.Stop, Stalled)
 	}
 	// Any other failure comes again to the query that reaches so far.
 	return first, ctx.Err()

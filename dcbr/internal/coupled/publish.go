@@ -28,6 +28,7 @@ type Solution struct {
 	columns   []column
 	checks    []check
 	inflation float64 // of the standard errors
+	inherited float64 // the root mean square of the disturbance, in scales of the fields
 	sequel    *sequel
 	responses []*tile.Tree // see [reach]
 
@@ -52,16 +53,21 @@ func (s *Solution) Values() (values []float64) {
 // derivative returns a derivative of a field at the point of the box nearest to
 // x, or that of the field's offset if no tile is there.
 func (s *Solution) derivative(x tile.Point, field int, order taylor.Index) float64 {
-	for a := range x {
-		x[a] = min(max(x[a], s.box.Lo[a]), s.box.Hi[a])
-	}
-	if b := gather(s.Tree, x); b.Leader() != nil {
+	if b := gather(s.Tree, s.nearest(x)); b.Leader() != nil {
 		return b.Derivative(field, order)
 	}
 	if order.Order() > 0 {
 		return 0
 	}
 	return s.columns[field].offset
+}
+
+// nearest returns the point of the box that is nearest to x.
+func (s *Solution) nearest(x tile.Point) tile.Point {
+	for a := range x {
+		x[a] = min(max(x[a], s.box.Lo[a]), s.box.Hi[a])
+	}
+	return x
 }
 
 func gather(t *tile.Tree, x tile.Point) *tile.Blend {
@@ -81,9 +87,8 @@ func (s *solve) publish(a *assessment) *Solution {
 	out := &Solution{box: s.box, time: s.time, checks: checks, columns: slices.Clone(s.columns), inflation: inflation, responses: s.reach.responses}
 	square, volume := 0.0, 0.0
 	out.Tree = s.tree(func(p *patch) *tile.Tile {
-		series := slices.Clone(p.series)
+		series := s.unscaled(p.series)
 		for f, c := range s.columns[:s.fields] {
-			floats.Scale(c.scale, s.field(series, f))
 			s.field(series, f)[0] += c.offset
 		}
 		t := s.bareTile(p, series)
@@ -122,14 +127,18 @@ func (s *solve) publish(a *assessment) *Solution {
 	// Where every value is free, derivatives may not be, and the residual is their error.
 	out.Estimate = max(out.Estimate, out.Residual)
 	out.cells, out.samples, out.ownScore = s.cells, s.Samples.Len(), out.score()
-	for f := 0; f < s.fields && s.before != nil; f++ {
-		for _, t := range out.tiles {
-			floats.AddConst(s.before.sequel.carried[f], t.Std[f])
-		}
-	}
+	s.inheritErrors(out, a.response)
 	out.Tree.Root.Seal()
-	out.sequel = s.newSequel(out)
 	return out
+}
+
+// unscaled returns a copy of the series of one patch, in the caller's units but without offsets.
+func (s *solve) unscaled(series []float64) []float64 {
+	series = slices.Clone(series[:s.fields*s.basis.Len()])
+	for f, c := range s.columns[:s.fields] {
+		floats.Scale(c.scale, s.field(series, f))
+	}
+	return series
 }
 
 // freeStd is the standard error, in scales of the field, from which on a value
@@ -143,10 +152,7 @@ func (s *solve) markFree(t *tile.Tile, p *patch) (found bool) {
 		return false
 	}
 	t.Floating = make([]bool, s.fields)
-	grid := s.grid.in(p.cell)
-	if p.cell.cut {
-		grid = s.gridInside(p, grid)
-	}
+	grid := s.stdGrid(p)
 	for f, c := range s.columns[:s.fields] {
 		t.Floating[f] = !c.measured
 		for i := 0; i < len(grid.at) && !c.measured; i++ {

@@ -31,6 +31,8 @@ type rowSet struct {
 	column   int        // that samples measure, or that is bounded
 	readings []*reading // of samples, one a row
 
+	disturbances []float64 // of the targets, where those come from the slab before
+
 	// The rows as last evaluated, in the caller's units. Gradient has one
 	// column a slot, with respect to the series in the cell's own coordinates.
 	misfit   []float64
