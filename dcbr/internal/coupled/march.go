@@ -4,133 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
-	"sync/atomic"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/pde"
 )
-
-// MaxSlabs is the most slabs by which a solution is continued in time.
-const MaxSlabs = 500
-
-// ErrHorizon reports a time more than MaxSlabs slabs after the start, or after the solution breaks down.
-var ErrHorizon = errors.New("past the horizon of the refined solution")
-
-// A sequel continues a solution whose conditions hold for longer than it lasts.
-// Each slab is solved when a query first reaches it, from the end of the one before.
-type sequel struct {
-	problem   Problem
-	slab      int
-	longest   float64       // of the slabs so far
-	carried   []float64     // the typical standard error of each field's last state
-	disturbed *tile.Tree    // see disturbance.go
-	turn      chan struct{} // held while next is solved
-	next      atomic.Pointer[Solution]
-	broken    bool // no slab can follow; turn guards it
-}
-
-// continues reports whether the conditions hold for longer than the box lasts.
-func (e *evidence) continues() bool {
-	return e.time >= 0 && len(e.conditions) > 0 && e.box.Hi[e.time] < e.region.Bounds().Hi[e.time] && !e.region.Periodic(e.time)
-}
-
-// newSequel returns the sequel of a solution, or nil if it has none: the domain ends
-// with it, or its last state is not determined.
-func (e *evidence) newSequel(s *Solution) *sequel {
-	if !e.continues() {
-		return nil
-	}
-	carried, count := make([]float64, e.fields), 0.0
-	for _, t := range s.tiles {
-		for i, z := range regularGrid(t.Basis, t.StdNodes).Z {
-			if t.Box.Hi[e.time] < e.box.Hi[e.time] || z[e.time] < 1 {
-				continue
-			}
-			share := 1.0
-			for a := range e.axes {
-				if a != e.time {
-					share *= t.Box.Width(a) / e.box.Width(a)
-				}
-			}
-			count += share
-			for f, orders := range e.orders {
-				if orders[e.time] > 0 && t.Std[f][i] >= t.Limit[f] {
-					return nil
-				} else if orders[e.time] > 0 {
-					carried[f] += share * square(t.Std[f][i])
-				}
-			}
-		}
-	}
-	for f := range carried {
-		carried[f] = math.Sqrt(carried[f] / count)
-	}
-	q := &sequel{longest: e.box.Width(e.time), carried: carried, turn: make(chan struct{}, 1), problem: Problem{
-		System: e.System, Samples: sample.NewSet(e.axes, len(e.columns), 1), Tolerance: e.Tolerance, MaxBytes: e.MaxBytes, Cores: e.Cores,
-	}}
-	if e.before != nil {
-		q.slab, q.longest = e.before.sequel.slab+1, max(q.longest, e.before.sequel.longest)
-	}
-	return q
-}
-
-// End returns the last time that s answers for.
-func (s *Solution) End() float64 {
-	if s.sequel != nil || s.time < 0 {
-		return math.Inf(1)
-	}
-	return s.box.Hi[s.time]
-}
-
-// Gather adds to b the tiles that reach b.At. It adds none outside the solution.
-func (s *Solution) Gather(ctx context.Context, b *tile.Blend) (err error) {
-	for s.sequel != nil && b.At[s.time] > s.box.Hi[s.time] {
-		if s, err = s.continued(ctx); s == nil {
-			return err
-		}
-	}
-	if s.sequel != nil {
-		b.Span.End(s.time, s.box.Hi[s.time])
-	}
-	return s.Tree.Gather(ctx, b)
-}
-
-// continued returns the next slab.
-func (s *Solution) continued(ctx context.Context) (*Solution, error) {
-	q := s.sequel
-	if next := q.next.Load(); next != nil {
-		return next, nil
-	}
-	if q.slab >= MaxSlabs {
-		return nil, fmt.Errorf("%w, which is at %g", ErrHorizon, s.box.Hi[s.time])
-	}
-	select {
-	case q.turn <- struct{}{}:
-		defer func() { <-q.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if next := q.next.Load(); next != nil {
-		return next, nil
-	}
-	if !q.broken {
-		e, box := newEvidence(q.problem), s.box
-		e.before, e.Guesses, box.Lo[s.time] = s, s.Values(), s.box.Hi[s.time]
-		next, err := e.solveSlab(ctx, box, s.nextLength())
-		if err != nil && !errors.Is(err, ErrNoExtent) { // which is a slab too short to add to the time
-			return nil, err
-		}
-		if q.broken = next == nil; !q.broken {
-			q.next.Store(next)
-			return next, nil
-		}
-	}
-	return nil, fmt.Errorf("%w, which breaks down just after %g, as at a shock or a blow-up", ErrHorizon, s.box.Hi[s.time])
-}
 
 const (
 	// lost is the estimated error from which on a slab has not found the solution.
@@ -187,7 +66,7 @@ func (e *evidence) found(s *Solution) bool {
 	if e.axes == 1 && s.loose && s.sequel == nil {
 		return false
 	}
-	return !e.nonlinear() || s.Estimate < lost && (e.axes > 1 || s.Stop != MemoryBudget)
+	return !e.nonlinear() || s.Estimate < max(lost, e.futile()) && (e.axes > 1 || s.Stop != MemoryBudget)
 }
 
 func (e *evidence) nonlinear() bool {

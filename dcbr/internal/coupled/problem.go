@@ -85,6 +85,7 @@ func newSolve(e *evidence) (*solve, error) {
 	if s.Tolerance > 0 {
 		s.tolerance, s.decent = s.Tolerance, 0
 	}
+	s.tolerance = max(s.tolerance, e.futile())
 	s.paramScales = make([]float64, len(s.unknowns))
 	s.params = slices.Clone(s.Guesses)
 	s.chooseBasis()
