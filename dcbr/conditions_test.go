@@ -251,6 +251,18 @@ func TestConditionsOwnUpToAnInstability(t *testing.T) {
 	}
 }
 
+// In a slit 2 mm wide, water flows straight along the walls. That v is zero must not make it seem free.
+func TestConditionsDetermineAFieldThatIsZero(t *testing.T) {
+	slit := spanning(0, 0.1, 0, 0.002)
+	s := posed("xy", "", slit, nil, pde.On(slit.Lower(0), "p = 10"), pde.On(slit.Upper(0), "p = 0"),
+		onWalls("v = 0"), pde.On(slit.Lower(1), "u = 0"), pde.On(slit.Upper(1), "u = 0"))
+	s.vars.Fields, s.equations = []string{"u", "v", "p"}, []string{"1e-3*lap(u) = p_x", "1e-3*lap(v) = p_y", "u_x + v_y = 0"}
+	p := answerAt(t, s.model(t, dcbr.Options{}), 0.03, 0.001)
+	for f, want := range []float64{0.05, 0, 7} {
+		expectNear(t, s.vars.Fields[f], p.Values[f], want, 1e-9)
+	}
+}
+
 func TestConditionsGiveBlasiusLayer(t *testing.T) {
 	line := spanning(0, 10)
 	s := posed("x", "u_xxx + 0.5*u*u_xx = 0", line, nil, pde.On(line.Lower(0), "u = 0"), pde.On(line.Lower(0), "u_x = 0"), pde.On(line.Upper(0), "u_x = 1"))

@@ -24,6 +24,14 @@ func TestNarrowFeaturesAreFound(t *testing.T) {
 	kick := posed("t", "u_tt + u = exp(-((t - 3.3)/0.005)^2)/(0.005*sqrt(pi))", spanning(0, 10), nil, atStart("u = 0"), atStart("u_t = 0"))
 	expectAt(t, kick.model(t, dcbr.Options{}), math.Sin(9-3.3)*math.Exp(-0.005*0.005/4), 1e-8, 9)
 
+	// Nodes see some of these twenty doses, each of which adds 1 before it decays.
+	doses := posed("t", "u_t = -0.1*u + exp(-(asin(sin(pi*(t - 3)/12))*12/pi/0.05)^2)/(0.05*sqrt(pi))", spanning(0, 240), nil, atStart("u = 0"))
+	left := 0.0
+	for dose := 3.0; dose < 190; dose += 12 {
+		left += math.Exp(-0.1*(190-dose) + 0.005*0.005/4)
+	}
+	expectAt(t, doses.model(t, dcbr.Options{}), left, 1e-8, 190)
+
 	pulse := posed("xt", "u_t = 0.01*u_xx", spanning(0, 1, 0, 0.2), nil, onWalls("u = 0"), atStart("u = exp(-((x - 0.43)/0.002)^2)"))
 	expectAt(t, pulse.model(t, dcbr.Options{}), 0.002/math.Sqrt(0.002*0.002+0.004), 1e-5, 0.43, 0.1)
 }

@@ -136,9 +136,10 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		case latest.starved(), history.falling() && (full || s.resolved()):
 		case full:
 			return MemoryBudget, nil
-		case !s.split(room):
-			return Stalled, nil
 		default:
+			if done, err := s.split(room); !done {
+				return Stalled, err
+			}
 			coarser = latest.Params
 		}
 		s.tighten()

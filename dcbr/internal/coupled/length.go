@@ -58,7 +58,9 @@ func (s *solve) balancingStretch() float64 {
 		for _, r := range p.rows[:len(s.equations)] {
 			for k, slot := range r.law.slots {
 				size := s.share(p.cell) * r.sensitivity(k) * math.Pow(wavenumber, float64(slot.Order.Order()))
-				if order := slot.Order[s.time]; order == 0 {
+				order := slot.Order[s.time]
+				// A cell that was halved in time speaks for the first cell that it is part of.
+				if size *= math.Pow(p.cell.span.Width(s.time), float64(order)); order == 0 {
 					drive += size
 				} else if order == s.orders[slot.Field][s.time] {
 					highest, inertia = max(highest, float64(order)), inertia+size

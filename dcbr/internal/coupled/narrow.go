@@ -1,7 +1,6 @@
 package coupled
 
 import (
-	"errors"
 	"math"
 	"slices"
 
@@ -24,9 +23,9 @@ func (s *solve) exposeFeatures() error {
 	if len(s.conditions) == 0 {
 		return nil
 	}
-	room, grid := int(s.affordable()/4), s.scanned()
+	room := int(s.affordable() / 4)
 	for c := range s.root.leaves() {
-		if err := s.exposePeaks(c, grid, &room); err != nil {
+		if err := s.exposePeaks(c, &room); err != nil {
 			return err
 		}
 	}
@@ -37,19 +36,27 @@ func (s *solve) exposeFeatures() error {
 }
 
 // exposePeaks halves a leaf around its peaks, as long as there is room for more cells.
-func (s *solve) exposePeaks(c *cell, grid [][taylor.MaxAxes]float64, room *int) error {
+func (s *solve) exposePeaks(c *cell, room *int) error {
 	const narrowest = 1e-4 // of a first cell
-	axes, err := s.hiddenPeak(c, grid)
+	if len(s.conditions) == 0 || *room <= 0 {
+		return nil
+	}
+	axes, err := s.hiddenPeak(c)
 	axes = slices.DeleteFunc(axes, func(a int) bool { return c.span.Width(a) < narrowest || !c.divisible(a) })
-	if err != nil || len(axes) == 0 || *room <= 0 {
+	if err != nil || len(axes) == 0 {
 		return err
 	}
+	return s.halveAndSearch(c, axes, room)
+}
+
+// halveAndSearch halves a leaf across some axes, and searches the parts: a peak that its nodes saw may have hidden others.
+func (s *solve) halveAndSearch(c *cell, axes []int, room *int) error {
 	for _, a := range axes {
 		s.halve(c, a)
 	}
 	*room -= 1<<len(axes) - 1
 	for _, part := range slices.Collect(c.leaves()) {
-		if err := s.exposePeaks(part, grid, room); err != nil {
+		if err := s.exposePeaks(part, room); err != nil {
 			return err
 		}
 	}
@@ -58,11 +65,10 @@ func (s *solve) exposePeaks(c *cell, grid [][taylor.MaxAxes]float64, room *int) 
 
 // hiddenPeak searches a grid for a peak of some law that a cell's nodes miss, and returns the axes
 // across which it is narrow.
-func (s *solve) hiddenPeak(c *cell, grid [][taylor.MaxAxes]float64) (axes []int, err error) {
+func (s *solve) hiddenPeak(c *cell) (axes []int, err error) {
 	count := scanPoints[s.axes-1]
-	nodes, fine := s.interiorNodes(c, s.interior.Z), s.interiorNodes(c, grid)
-	for _, l := range s.equations {
-		if axes, err = s.newScan(c, l).peak(nodes, fine); axes != nil || err != nil {
+	for _, l := range s.varying {
+		if axes, err = s.newScan(c, l).peak(s.interiorNodes(c, s.interior.Z), s.interiorNodes(c, s.searched)); axes != nil || err != nil {
 			return axes, err
 		}
 	}
@@ -73,6 +79,20 @@ func (s *solve) hiddenPeak(c *cell, grid [][taylor.MaxAxes]float64) (axes []int,
 		}
 	}
 	return nil, nil
+}
+
+// varyingEquations returns those equations that are not the same all over each first cell.
+func (s *solve) varyingEquations() []*law {
+	return slices.DeleteFunc(slices.Clone(s.equations), func(l *law) bool {
+		for c := range s.root.leaves() {
+			scan := s.newScan(c, l)
+			spreads := scan.spreads(s.interiorNodes(c, s.searched))
+			if scan.panicked != nil || slices.ContainsFunc(spreads, func(r spread) bool { return r.low < r.high }) {
+				return false
+			}
+		}
+		return true
+	})
 }
 
 // scanned returns a fine grid in a cell's own coordinates. It stops at the outermost nodes, since
@@ -94,98 +114,4 @@ func (s *solve) interiorNodes(c *cell, own [][taylor.MaxAxes]float64) []pde.Node
 		}
 	}
 	return nodes
-}
-
-// A scan reads a law at zero fields: its coefficients, in the cell's own coordinates, and then its source.
-type scan struct {
-	*solve
-	cell            *cell
-	law             *law
-	terms, readings []float64
-	panicked        error
-}
-
-func (s *solve) newScan(c *cell, l *law) *scan {
-	return &scan{solve: s, cell: c, law: l, terms: make([]float64, len(l.slots)), readings: make([]float64, len(l.slots)+1)}
-}
-
-// read returns nil where the law has no value. The next call overwrites the result.
-func (s *scan) read(x tile.Point, normal []float64) []float64 {
-	for k, slot := range s.law.slots {
-		if s.terms[k] = 0; slot.Field < 0 {
-			s.terms[k] = s.params[slot.Unknown]
-		}
-	}
-	s.point = x
-	source, err := s.law.eval(s.point[:s.axes], normal, s.terms, s.readings)
-	if errors.Is(err, pde.ErrPanic) {
-		s.panicked = err
-	}
-	if err != nil {
-		return nil
-	}
-	for k, slot := range s.law.slots {
-		s.readings[k] *= s.cell.perUnit(slot.Order)
-	}
-	s.readings[len(s.terms)] = source
-	return s.readings
-}
-
-// A spread is the range of one reading over some nodes, and where its ends are.
-type spread struct {
-	low, high       float64
-	lowest, highest *pde.Node
-}
-
-func (s *scan) spreads(nodes []pde.Node) []spread {
-	list := slices.Repeat([]spread{{low: math.Inf(1), high: math.Inf(-1)}}, len(s.readings))
-	for i := range nodes {
-		for k, v := range s.read(tile.PointOf(nodes[i].At), nodes[i].Normal) {
-			if v < list[k].low {
-				list[k].low, list[k].lowest = v, &nodes[i]
-			}
-			if v > list[k].high {
-				list[k].high, list[k].highest = v, &nodes[i]
-			}
-		}
-	}
-	return list
-}
-
-// peak looks for a reading whose range the coarse nodes see less than half of.
-func (s *scan) peak(coarse, fine []pde.Node) (axes []int, err error) {
-	const rounding = 1e-6 // of the largest coefficient, or of the source
-	seen, all := s.spreads(coarse), s.spreads(fine)
-	size := 0.0
-	for _, r := range all[:len(s.terms)] {
-		size = max(size, -r.low, r.high)
-	}
-	for k, r := range all {
-		if k == len(s.terms) {
-			size = max(-r.low, r.high)
-		}
-		node, top, foot := r.highest, r.high, seen[k].high
-		if seen[k].low-r.low > r.high-seen[k].high {
-			node, top, foot = r.lowest, r.low, seen[k].low
-		}
-		if seen[k].lowest != nil && node != nil && math.Abs(top-foot) > max(seen[k].high-seen[k].low, rounding*size) {
-			return s.narrowAxes(node, k, top, foot), s.panicked
-		}
-	}
-	return nil, s.panicked
-}
-
-// narrowAxes returns the axes along which a reading soon falls halfway from its top at a node to its foot.
-func (s *scan) narrowAxes(node *pde.Node, reading int, top, foot float64) (axes []int) {
-	const soon = 1.0 / 6 // of the cell: a wide gap between nodes
-	for a := range s.axes {
-		x := tile.PointOf(node.At)
-		x[a] += math.Copysign(soon*s.cell.box.Width(a), s.cell.box.Centre()[a]-x[a])
-		if s.region.Contains(x[:s.axes]) && (node.Normal == nil || math.Abs(node.Normal[a]) < 1) {
-			if there := s.read(x, node.Normal); there != nil && math.Abs(there[reading]-top) > math.Abs(foot-top)/2 {
-				axes = append(axes, a)
-			}
-		}
-	}
-	return axes
 }

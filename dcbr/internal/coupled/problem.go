@@ -44,12 +44,14 @@ type solve struct {
 	banned map[datum]float64 // values left out as wrong, and the most that each was missed by
 
 	basis        *taylor.Basis
-	wavenumber   float64   // of a middling basis function
-	meanSquares  []float64 // of the basis functions
-	interior     rule      // for the equations in a whole cell
-	fine, onFace rule      // for a cut cell, and its faces
-	grid         rule      // for standard errors
-	rims         []rule    // nil without conditions
+	wavenumber   float64                   // of a middling basis function
+	meanSquares  []float64                 // of the basis functions
+	interior     rule                      // for the equations in a whole cell
+	fine, onFace rule                      // for a cut cell, and its faces
+	grid         rule                      // for standard errors
+	rims         []rule                    // nil without conditions
+	searched     [][taylor.MaxAxes]float64 // for narrow features, likewise
+	varying      []*law                    // the equations that it is worth searching
 	envelope     envelope
 	traces       map[traceKey]*trace
 	restrictions map[taylor.Part]kernel.Matrix
@@ -114,7 +116,7 @@ func (s *solve) chooseBasis() {
 	s.onFace, s.grid = newRule(s.basis, s.axes-1, finer), regularGrid(s.basis, s.stdNodes)
 	s.envelope = s.newEnvelope()
 	if len(s.conditions) > 0 {
-		s.rims = s.rimRules()
+		s.rims, s.searched = s.rimRules(), s.scanned()
 	}
 }
 
@@ -158,7 +160,9 @@ func (s *solve) chooseCells() error {
 
 // buildMesh lays out the first mesh, and gives its patches their rows.
 func (s *solve) buildMesh() error {
-	s.root = s.firstMesh()
+	if s.root = s.firstMesh(); len(s.conditions) > 0 {
+		s.varying = s.varyingEquations()
+	}
 	if s.Warm != nil {
 		s.copyMesh(s.root, s.Warm.Tree.Root)
 	} else if err := s.exposeFeatures(); err != nil {

@@ -110,15 +110,20 @@ func (r *rowSet) sensitivity(slot int) float64 {
 	return math.Sqrt(sum / float64(len(r.misfit)))
 }
 
-// measureMagnitude finds the factor that puts the rows in units of the fields.
-// A derivative counts with the wavenumber of a middling basis function. It returns
+// termSize returns how much a slot changes a law when its field changes by its scale. A
+// derivative counts with the wavenumber of a middling basis function.
+func (s *solve) termSize(r *rowSet, slot int) float64 {
+	return r.sensitivity(slot) * math.Pow(s.wavenumber, float64(r.law.slots[slot].Order.Order()))
+}
+
+// measureMagnitude finds the factor that puts the rows in units of the fields. It returns
 // how many times smaller the cell's slenderness makes that factor.
 func (s *solve) measureMagnitude(r *rowSet, c *cell) (leverage float64) {
 	r.magnitude = 0
 	plain := 0.0
 	for k, slot := range r.law.slots {
 		if slot.Field >= 0 {
-			size := r.sensitivity(k) * math.Pow(s.wavenumber, float64(slot.Order.Order()))
+			size := s.termSize(r, k)
 			plain, r.magnitude = plain+size, r.magnitude+size/s.leverage(c, slot.Order)
 		}
 	}

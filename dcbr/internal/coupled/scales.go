@@ -67,6 +67,8 @@ func (r *rowSet) balance(known []bool, scales []float64) {
 func (s *solve) rescale() float64 {
 	// A field that turns out to be constant keeps a scale that rounding cannot fill.
 	const steepestFall = 1e-3
+	// Nor may it fade from every equation, or it would seem to be free.
+	const faintest = 0.1
 	change := 1.0
 	for f := range s.fields {
 		if s.columns[f].measured || s.rounds > 1 {
@@ -83,6 +85,7 @@ func (s *solve) rescale() float64 {
 			// A field that dies away is not chased down to the errors that it inherits.
 			factor = max(factor, s.before.columns[f].scale/s.columns[f].scale)
 		}
+		factor = max(factor, min(faintest/s.prominence(f), 1))
 		s.columns[f].scale *= factor
 		for _, p := range s.patches {
 			floats.Scale(1/factor, s.field(p.series, f))
@@ -90,4 +93,22 @@ func (s *solve) rescale() float64 {
 		change = max(change, factor, 1/factor)
 	}
 	return change
+}
+
+// prominence returns the greatest share that a field has in the magnitude of any equation.
+func (s *solve) prominence(field int) (greatest float64) {
+	for _, p := range s.patches {
+		for _, r := range p.rows[:len(s.equations)] {
+			own := 0.0
+			for k, slot := range r.law.slots {
+				if slot.Field == field {
+					own += s.termSize(r, k)
+				}
+			}
+			if own > 0 {
+				greatest = max(greatest, own/r.magnitude)
+			}
+		}
+	}
+	return greatest
 }

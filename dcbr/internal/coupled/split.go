@@ -15,6 +15,8 @@ import (
 const (
 	// markedRange is how far below the worst patch another may be and still be split.
 	markedRange = 20
+	// heavyRange is the same for the patch that adds most to the residual.
+	heavyRange = 3
 	// markedShare limits the share of the patches that one round splits.
 	markedShare = 0.35
 	// splitGain is the least by which halving is expected to cut a residual.
@@ -30,31 +32,42 @@ const (
 // large one with the same residual, or a singular corner would draw every split;
 // but not in proportion, since its error spreads to its neighbours.
 func (s *solve) urgency(p *patch) float64 {
+	return s.blame(p) * math.Pow(s.share(p.cell), sizePower)
+}
+
+// blame returns the residual that a patch causes.
+func (s *solve) blame(p *patch) float64 {
 	tail := s.tail(p)
-	return min(max(p.residual, tail/tailReach), tailReach*tail) * math.Pow(s.share(p.cell), sizePower)
+	return min(max(p.residual, tail/tailReach), tailReach*tail)
 }
 
 // split halves the worst cells, adding no more than the given number, and
 // reports whether there were any.
-func (s *solve) split(room int) bool {
+func (s *solve) split(room int) (done bool, err error) {
 	ranked := slices.Clone(s.patches)
 	slices.SortStableFunc(ranked, func(p, q *patch) int { return cmp.Compare(s.urgency(q), s.urgency(p)) })
 	const leastMarked = 8 // a small mesh is cheap, so it may grow faster
 	last := min(max(int(markedShare*float64(len(ranked))), leastMarked), len(ranked)) - 1
+	// A singular corner stays the most urgent however small it gets, and must not shut out the
+	// patch that adds most to the residual.
+	heaviest := slices.MaxFunc(ranked, func(p, q *patch) int {
+		return cmp.Compare(s.share(p.cell)*square(s.blame(p)), s.share(q.cell)*square(s.blame(q)))
+	})
 	// The margin keeps mirror images together, whatever the rounding.
-	threshold := 0.99 * max(s.urgency(ranked[0])/markedRange, s.urgency(ranked[last]))
-	done := false
+	threshold := 0.99 * max(min(s.urgency(ranked[0])/markedRange, s.urgency(heaviest)/heavyRange), s.urgency(ranked[last]))
 	for _, p := range ranked {
 		if s.urgency(p) < threshold || room <= 0 {
 			break
 		}
 		if axes := s.roughAxes(p); p.cell.low == nil && len(axes) > 0 {
-			s.divide(p.cell, axes)
-			room, done = room-(1<<len(axes)-1), true
+			if err := s.divide(p.cell, axes, &room); err != nil {
+				return false, err
+			}
+			done = true
 		}
 	}
 	s.number()
-	return done
+	return done, nil
 }
 
 // resolved reports whether the series have converged well past the residual,
@@ -115,10 +128,10 @@ func (s *solve) roughAxes(p *patch) (axes []int) {
 }
 
 // divide halves a leaf across some axes. The new patches carry on the old series.
-func (s *solve) divide(c *cell, axes []int) {
+func (s *solve) divide(c *cell, axes []int, room *int) error {
 	parent := *c
-	for _, a := range axes {
-		s.halve(c, a)
+	if err := s.halveAndSearch(c, axes, room); err != nil {
+		return err
 	}
 	for leaf := range c.leaves() {
 		s.survey(leaf)
@@ -135,6 +148,7 @@ func (s *solve) divide(c *cell, axes []int) {
 	for _, p := range parent.patches {
 		s.deal(c, p.readings)
 	}
+	return nil
 }
 
 func (s *solve) restriction(part taylor.Part) kernel.Matrix {

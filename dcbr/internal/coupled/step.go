@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// conditionWeight makes a condition hold more tightly than the equations.
-	conditionWeight = 3
+	// conditionWeight makes a condition hold a little less tightly than the equations. Where
+	// the tiles cannot meet both, a misfit in the equations spoils the field much farther off.
+	conditionWeight = 0.7
 	// sampleSlack is the error that the tiles' own inexactness gives a sample,
 	// relative to the error of a row of the equations.
 	sampleSlack = 10
