@@ -263,6 +263,36 @@ func TestConditionsDetermineAFieldThatIsZero(t *testing.T) {
 	}
 }
 
+// Pure bending is quadratic, but a beam ten times as long as it is deep resists it only weakly.
+func TestConditionsBendASlenderBeam(t *testing.T) {
+	beam := spanning(0, 1, -0.05, 0.05)
+	conditions := []pde.Condition{
+		pde.On(beam.Lower(0), "u = 0"), pde.On(beam.Lower(0), "v = y^2/4"),
+		pde.On(beam.Upper(0), "4*u_x + 2*v_y = -3*y"), pde.On(beam.Upper(0), "u_y + v_x = 0"),
+	}
+	for _, side := range []pde.Piece{beam.Lower(1), beam.Upper(1)} {
+		conditions = append(conditions, pde.On(side, "2*u_x + 4*v_y = 0"), pde.On(side, "u_y + v_x = 0"))
+	}
+	s := posed("xy", "", beam, nil, conditions...)
+	s.vars.Fields, s.equations = []string{"u", "v"}, []string{"4*u_xx + u_yy + 3*v_xy = 0", "v_xx + 4*v_yy + 3*u_xy = 0"}
+	expectNear(t, "the tip's deflection", answerAt(t, s.model(t, dcbr.Options{}), 1, 0).Values[1], 0.5, 1e-8)
+}
+
+// What these leave free oscillates, and so has little in common with any smooth field.
+func TestWavesThatLackAConditionAreOutOfReach(t *testing.T) {
+	skipLongSolve(t)
+	t.Parallel()
+	line := spanning(0, 1)
+	noRate := posed("xt", "u_tt = u_xx", spanning(0, 1, 0, 3), nil, onWalls("u = 0"), atStart("u = sin(pi*x)"))
+	oneEnd := posed("x", "u_xx + 900*u = 0", line, nil, pde.On(line.Lower(0), "u = 1"))
+	if p, err := noRate.model(t, dcbr.Options{}).Predict([]float64{0.5, 1.5}); !errors.Is(err, dcbr.ErrOutOfReach) {
+		t.Errorf("a string with no first velocity: got %v, %v", p.Values, err)
+	}
+	if p, err := oneEnd.model(t, dcbr.Options{}).Predict([]float64{0.47}); !errors.Is(err, dcbr.ErrOutOfReach) {
+		t.Errorf("a wave held at one end: got %v, %v", p.Values, err)
+	}
+}
+
 func TestConditionsGiveBlasiusLayer(t *testing.T) {
 	line := spanning(0, 10)
 	s := posed("x", "u_xxx + 0.5*u*u_xx = 0", line, nil, pde.On(line.Lower(0), "u = 0"), pde.On(line.Lower(0), "u_x = 0"), pde.On(line.Upper(0), "u_x = 1"))

@@ -36,6 +36,14 @@ func TestNarrowFeaturesAreFound(t *testing.T) {
 	expectAt(t, pulse.model(t, dcbr.Options{}), 0.002/math.Sqrt(0.002*0.002+0.004), 1e-5, 0.43, 0.1)
 }
 
+// A switch at a round time falls on a face between tiles.
+func TestAKinkOnAFaceStaysSharp(t *testing.T) {
+	heater := posed("t", "u_t + u = heaviside(t - 0.5)", spanning(0, 1), nil, atStart("u = 0")).model(t, dcbr.Options{})
+	for _, after := range []float64{-1e-3, -1e-4, -1e-5, 1e-5, 1e-4, 1e-3} {
+		expectAt(t, heater, 1-math.Exp(-max(after, 0)), 1e-10, 0.5+after)
+	}
+}
+
 // A flow leaves against a wall of another value, in a layer 1e-6 thick.
 func TestOutflowLayers(t *testing.T) {
 	skipLongSolve(t)
@@ -43,6 +51,7 @@ func TestOutflowLayers(t *testing.T) {
 	const inLayer = 1 - 2e-6
 	steady := posed("x", "u_x = 1e-6*u_xx", spanning(0, 1), nil, onWalls("u = 1 + x")).model(t, dcbr.Options{})
 	expectAt(t, steady, 1, 1e-10, 0.5)
+	expectAt(t, steady, 2, 1e-3, 1+5e-10) // on the wall, but for rounding
 	expectAt(t, steady, 1+math.Exp(-2), 1e-9, inLayer)
 
 	pipe := spanning(0, 1, 0, 2)

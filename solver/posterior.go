@@ -94,12 +94,20 @@ func (q *Posterior) Mean(x, centre []float64) (float64, error) {
 }
 
 // Response sets x to how far the Mean moves when the prior's centre moves by
-// shift: the part of shift that the rows do not determine.
+// shift: the part of shift that the rows do not determine. The two may be one slice.
 func (q *Posterior) Response(x, shift []float64) error {
 	if err := q.ready(x, shift); err != nil {
 		return err
 	}
-	return q.Solve(floats.MulTo(x, q.solver.form.w, shift))
+	// Going by the rows keeps what they leave free exactly, though the factor's diagonal is raised.
+	f, fit := &q.solver.form, q.solver.residual.fit
+	f.a.mul(fit, shift)
+	pull := resized(q.solver.step.x, len(x))
+	clear(pull)
+	f.a.addTransposed(pull, fit)
+	q.solver.newton.solve(pull)
+	floats.SubTo(x, shift, pull)
+	return nil
 }
 
 // Solve overwrites x with H⁻¹x. It comes between Factor and Invert.

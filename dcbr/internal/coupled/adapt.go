@@ -189,8 +189,12 @@ func (s *solve) begin(ctx context.Context) error {
 
 // startCold gives the zero series their first weights and scales.
 func (s *solve) startCold() error {
+	level := firstLevel
+	if s.exact() {
+		level = exactLevel
+	}
 	for _, p := range s.patches {
-		p.level = firstLevel
+		p.level = level
 	}
 	return s.guessScales()
 }
@@ -214,7 +218,7 @@ func (s *solve) round(ctx context.Context) (*Solution, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.rounds++; s.rounds == 1 {
+	if s.rounds++; s.reachIsDue() {
 		if err := s.probeReach(ctx); err != nil {
 			return nil, err
 		}

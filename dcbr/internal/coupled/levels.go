@@ -7,6 +7,9 @@ import "math"
 const (
 	// firstLevel is the level before any solve, and leastLevel the floor that rounding sets.
 	firstLevel, leastLevel = 1e-4, 1e-15
+	// exactLevel is the first where linear laws are all there is. A looser one lets the prior damp
+	// what they hold only weakly, such as the bending of a beam.
+	exactLevel = 1e-7
 	// tightness is the level relative to the typical residual. Rows that ask for a
 	// little more than they get keep the prior from taking the slack.
 	tightness = 0.1

@@ -106,6 +106,9 @@ func newSolve(e *evidence) (*solve, error) {
 	return s, nil
 }
 
+// exact reports whether linear laws are all there is to go by.
+func (s *solve) exact() bool { return s.linear && len(s.readings) == 0 }
+
 func (s *solve) chooseBasis() {
 	s.basis, s.wavenumber = taylor.NewBasis(s.axes, s.degree), float64(s.degree)/2
 	for _, m := range s.basis.Indices {

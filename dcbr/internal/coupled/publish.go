@@ -12,8 +12,8 @@ import (
 )
 
 // overlap is how far a tile reaches past its faces, as a share of its width.
-// Neighbours already agree, and a series of high degree extrapolates badly.
-const overlap = 0.002
+// Neighbours already agree, and a series that went on across a kink on its face would not.
+const overlap = 1e-7
 
 // A Solution is the result of a solve. It never changes once it is returned.
 type Solution struct {
@@ -127,6 +127,7 @@ func (s *solve) publish(a *assessment) *Solution {
 	// Where every value is free, derivatives may not be, and the residual is their error.
 	out.Estimate = max(out.Estimate, out.Residual)
 	out.cells, out.samples, out.ownScore = s.cells, s.Samples.Len(), out.score()
+	s.markFringe(out)
 	s.inheritErrors(out, a.response)
 	out.Tree.Root.Seal()
 	return out
@@ -139,31 +140,6 @@ func (s *solve) unscaled(series []float64) []float64 {
 		floats.Scale(c.scale, s.field(series, f))
 	}
 	return series
-}
-
-// freeStd is the standard error, in scales of the field, from which on a value
-// counts as not determined.
-const freeStd = 3
-
-// markFree raises the standard error past its limit wherever a hidden field is free,
-// and reports whether it is anywhere.
-func (s *solve) markFree(t *tile.Tile, p *patch) (found bool) {
-	if !s.hasHiddenField() {
-		return false
-	}
-	t.Floating = make([]bool, s.fields)
-	grid := s.stdGrid(p)
-	for f, c := range s.columns[:s.fields] {
-		t.Floating[f] = !c.measured
-		for i := 0; i < len(grid.at) && !c.measured; i++ {
-			value, slope := s.free(grid.at[i], f)
-			if value || slope {
-				t.Std[f][i], found = t.Limit[f]/freeResponse, true
-			}
-			t.Floating[f] = t.Floating[f] && !slope
-		}
-	}
-	return found
 }
 
 // bareTile returns a tile that holds the series of a patch.

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/taylor"
 )
@@ -16,6 +18,7 @@ import (
 type reach struct {
 	responses []*tile.Tree
 	params    []float64 // the response of each unknown coefficient to its own shift
+	final bool // it was probed on a mesh that resolves the fields
 }
 
 const (
@@ -25,15 +28,15 @@ const (
 	// probes is the number of shifts. The first is a constant, and a free mode is
 	// most unlikely to be orthogonal to all the rest.
 	probes = 4
-	// freeResponse is the response from which on something counts as free.
-	freeResponse = 0.1
+	// From freeResponse on something counts as free, and below faintResponse it may be rounding.
+	freeResponse, faintResponse = 0.1, 1e-3
 )
 
 // probeReach finds the reach on the present mesh. It spoils the weights and the factor.
 func (s *solve) probeReach(ctx context.Context) error {
 	if s.Warm != nil {
 		// It left nothing free, and more samples cannot change that.
-		s.reach = reach{params: make([]float64, len(s.params))}
+		s.reach.params = make([]float64, len(s.params))
 		return nil
 	}
 	columns := slices.Clone(s.columns)
@@ -60,14 +63,15 @@ func (s *solve) probeReach(ctx context.Context) error {
 	n, size := s.problem.Unknowns(), s.fields*s.basis.Len()
 	rng := rand.New(rand.NewPCG(1, 1))
 	for k := range probes {
-		response := make([]float64, n)
-		if err := s.posterior.Response(response, s.smoothShift(rng, min(2*k, 3))); err != nil {
+		response := s.smoothShift(rng, min(2*k, 3))
+		if err := s.sift(response); err != nil {
 			return err
 		}
 		s.reach.responses = append(s.reach.responses, s.tree(func(p *patch) *tile.Tile {
 			return s.bareTile(p, response[p.number*size:][:size])
 		}))
 	}
+	s.reach.params = nil
 	for k := range s.params {
 		shift, response, j := make([]float64, n), make([]float64, n), len(s.patches)*size+k
 		shift[j] = 1
@@ -77,6 +81,35 @@ func (s *solve) probeReach(ctx context.Context) error {
 		s.reach.params = append(s.reach.params, response[j])
 	}
 	return nil
+}
+
+// sift replaces a shift by its response. Where linear laws are all there is, it does so again
+// and again: what they hold only weakly then fades. What stays is free, and is brought back to
+// unit size, since a smooth shift has little of a mode that oscillates.
+func (s *solve) sift(shift []float64) error {
+	const passes, stays = 30, 0.99 // of its size, in a pass
+	size, last := floats.Norm(shift, math.Inf(1)), 0.0
+	for pass := 0; pass < passes && size > faintResponse; pass++ {
+		if err := s.posterior.Response(shift, shift); err != nil || !s.exact() {
+			return err
+		}
+		size, last = floats.Norm(shift, math.Inf(1)), size
+	}
+	if size > max(faintResponse, stays*last) && size < 1 {
+		floats.Scale(1/size, shift)
+	}
+	return nil
+}
+
+// reachIsDue reports whether to probe after a round: the first, and with only linear laws also the
+// first that resolves the fields, since a mesh too coarse for those may be so for what is free.
+func (s *solve) reachIsDue() bool {
+	const resolved = 1e-6
+	if tail, _ := s.worst(); s.exact() && tail < resolved && !s.reach.final {
+		s.reach.final = true
+		return true
+	}
+	return s.rounds == 1
 }
 
 // smoothShift returns the unknowns of one random polynomial a field, with the
@@ -107,36 +140,4 @@ func interpolate(basis *taylor.Basis, box *tile.Box, series []float64, function 
 		series[j] = function(box.At(z))
 	}
 	basis.Interpolate(series)
-}
-
-// unfounded reports whether a field that the samples measure is free at x, as it is
-// off a line of them. The prior alone then sets it, and that of a small tile knows little.
-func (s *Solution) unfounded(x tile.Point) bool {
-	for _, response := range s.responses {
-		b := gather(response, x)
-		for f := 0; b.Leader() != nil && f < b.Leader().Count(); f++ {
-			if s.columns[f].measured && math.Abs(b.Derivative(f, taylor.Index{})) > freeResponse {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// free reports whether a field is free at x, and whether its slope in space is.
-func (s *solve) free(x tile.Point, field int) (value, slope bool) {
-	for _, response := range s.reach.responses {
-		b := gather(response, x)
-		if b.Leader() == nil {
-			continue
-		}
-		value = value || math.Abs(b.Derivative(field, taylor.Index{})) > freeResponse
-		for a := range s.axes {
-			if a != s.time || s.axes == 1 {
-				// Across a thin layer, even rounding is steep.
-				slope = slope || math.Abs(b.Derivative(field, taylor.Along(a)))*s.box.Width(a)/2 > freeResponse*s.stretch(s.root.leafAt(x), a)
-			}
-		}
-	}
-	return value, slope
 }

@@ -126,7 +126,27 @@ func (s *Solution) Gather(ctx context.Context, b *tile.Blend) (err error) {
 	if s.sequel != nil {
 		b.Span.End(s.time, s.box.Hi[s.time])
 	}
-	return s.Tree.Gather(ctx, b)
+	if err = s.Tree.Gather(ctx, b); err == nil && len(b.Parts()) == 0 {
+		err = s.gatherOnEdge(ctx, b)
+	}
+	return err
+}
+
+// gatherOnEdge adds the tiles for a point that misses the box by as little as rounding might.
+func (s *Solution) gatherOnEdge(ctx context.Context, b *tile.Blend) error {
+	const rounding = 1e-6 // of the box
+	x, reach := b.At, s.box.Widen(rounding)
+	if !reach.Contains(x[:s.Tree.Axes]) {
+		if b.Span != nil && x[b.Span.Axis] < reach.Lo[b.Span.Axis] {
+			b.Span.End(b.Span.Axis, reach.Lo[b.Span.Axis])
+		}
+		return nil
+	}
+	b.Span.Close()
+	b.At = s.nearest(x)
+	err := s.Tree.Gather(ctx, b)
+	b.At = x
+	return err
 }
 
 // continued returns the next slab.
