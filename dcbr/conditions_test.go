@@ -293,6 +293,26 @@ func TestWavesThatLackAConditionAreOutOfReach(t *testing.T) {
 	}
 }
 
+// A rate that saturates has a pole at u = −K, and negative values beyond it fit at every node.
+func TestSaturatingRatesStayClearOfTheirPole(t *testing.T) {
+	const k = 0.001
+	batch := posed("t", "u_t = -u/(0.001 + u)", spanning(0, 3), nil, atStart("u = 1")).model(t, dcbr.Options{})
+	for _, u := range []float64{0.5, k, 1e-6, 1e-300} {
+		expectAt(t, batch, u, 1e-9, 1-u-k*math.Log(u))
+	}
+
+	// Where u has died out inside, u_x² is twice the integral of the rate.
+	slab := spanning(0, 1)
+	film := posed("x", "u_xx = 100*u/(0.001 + u)", slab, nil, pde.On(slab.Lower(0), "u_x = 0"), pde.On(slab.Upper(0), "u = 1"))
+	model := film.model(t, dcbr.Options{Tolerance: 1e-6})
+	expectAt(t, model, 0, 1e-6, 0.5)
+	expectNear(t, "the slope at the surface", must(answerAt(t, model, 1).Derivative("u", "x")), math.Sqrt(200*(1-k*math.Log(1+1/k))), 1e-4)
+
+	// This one does cross its pole, where the numerator vanishes too.
+	nozzle := posed("x", "u_x = 2*(x - 0.4)/(u + 0.5)", slab, nil, onWalls("u = sqrt(2)*(x - 0.4) - 0.5"))
+	expectAt(t, nozzle.model(t, dcbr.Options{}), -0.5-0.3*math.Sqrt2, 1e-9, 0.1)
+}
+
 func TestConditionsGiveBlasiusLayer(t *testing.T) {
 	line := spanning(0, 10)
 	s := posed("x", "u_xxx + 0.5*u*u_xx = 0", line, nil, pde.On(line.Lower(0), "u = 0"), pde.On(line.Lower(0), "u_x = 0"), pde.On(line.Upper(0), "u_x = 1"))

@@ -12,50 +12,6 @@ import (
 // maxRounds ends a solve that keeps gaining a little, as at a singular corner.
 const maxRounds = 60
 
-var (
-	errUpset  = errors.New("the new samples contradict the warm solution")
-	errGaveUp = errors.New("the solution is still poor after a fair effort")
-)
-
-// solveTiles solves on an adaptive mesh. With an error, it returns the best solution
-// so far, which may be nil.
-func (e *evidence) solveTiles(ctx context.Context) (*Solution, error) {
-	s, err := newSolve(e)
-	if err != nil {
-		return nil, err
-	}
-	stop, err := s.run(ctx)
-	if errors.Is(err, errUpset) {
-		cold := *e
-		cold.Warm = nil
-		return cold.solveTiles(ctx)
-	}
-	if errors.Is(err, errMisled) {
-		held := *e
-		held.holds, held.Guesses, held.otherStarts = true, s.params, s.otherStarts
-		return held.solveTiles(ctx)
-	}
-	if s.best == nil || errors.Is(err, pde.ErrPanic) {
-		return nil, err
-	}
-	if err == nil && (s.fixed || mostlyFollowed(s.best.checks)) {
-		// If this fails, the checks of single readings stand.
-		if s.checkFolds(ctx, s.best) != nil && ctx.Err() != nil {
-			stop, err = Cancelled, ctx.Err()
-		}
-	}
-	if s.best.Stop = stop; stop == Stalled && s.pressure < 1 && s.best.Residual > contradiction {
-		if !s.linear && !e.smooth && e.givesUp == nil {
-			again := *e
-			again.smooth, again.Warm = true, nil
-			return again.solveTiles(ctx)
-		}
-		s.best.repudiate()
-	}
-	s.admitOtherStarts(s.best)
-	return s.best, err
-}
-
 // firstRound starts a solve, and goes no further than that.
 func (e *evidence) firstRound(ctx context.Context) (s *solve, first *Solution, err error) {
 	if s, err = newSolve(e); err == nil {

@@ -46,7 +46,7 @@ func (e *evidence) solveSlab(ctx context.Context, box tile.Box, length float64) 
 		if err != nil || e.found(s) {
 			break
 		}
-		length = e.box.Width(e.time) / shortening
+		length, e.floors = e.box.Width(e.time)/shortening, s.floors
 		if e.axes == 1 {
 			continue // where slabs are cheap, and stiff equations need short ones
 		}

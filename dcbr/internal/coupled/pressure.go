@@ -18,6 +18,11 @@ func (s *solve) blocked(latest *Solution) bool {
 	return len(s.readings) == 0 && latest.Residual > max(s.tolerance, rounding) && residual > far*tail
 }
 
+// contradicted reports whether a run that ended so has found no solution.
+func (s *solve) contradicted(stop Stop) bool {
+	return stop == Stalled && s.pressure < 1 && s.best.Residual > contradiction
+}
+
 // repudiate makes a solution determine nothing.
 func (s *Solution) repudiate() {
 	for _, t := range s.tiles {

@@ -82,7 +82,10 @@ type workspace struct {
 
 func newSolve(e *evidence) (*solve, error) {
 	s := &solve{evidence: *e, pressure: 1, plan: plans[e.axes-1], traces: map[traceKey]*trace{}, restrictions: map[taylor.Part]kernel.Matrix{}}
-	s.banned = map[datum]float64{}
+	s.banned, s.equations = map[datum]float64{}, nil
+	for _, l := range e.equations {
+		s.equations = append(s.equations, e.floors.straighten(l))
+	}
 	s.columns, s.posterior.MaxBytes, s.posterior.Workers = slices.Clone(e.columns), s.MaxBytes, int(s.Cores)
 	if s.Tolerance > 0 {
 		s.tolerance, s.decent = s.Tolerance, 0

@@ -26,6 +26,7 @@ type Solution struct {
 	time      int
 	tiles     []*tile.Tile
 	columns   []column
+	floors    floors
 	checks    []check
 	inflation float64 // of the standard errors
 	inherited float64 // the root mean square of the disturbance, in scales of the fields
@@ -84,7 +85,7 @@ func (s *solve) publish(a *assessment) *Solution {
 	if len(checks) < leastReadings {
 		inflation = s.drift()
 	}
-	out := &Solution{box: s.box, time: s.time, checks: checks, columns: slices.Clone(s.columns), inflation: inflation, responses: s.reach.responses}
+	out := &Solution{box: s.box, time: s.time, checks: checks, columns: slices.Clone(s.columns), floors: s.floors, inflation: inflation, responses: s.reach.responses}
 	square, volume := 0.0, 0.0
 	out.Tree = s.tree(func(p *patch) *tile.Tile {
 		series := s.unscaled(p.series)

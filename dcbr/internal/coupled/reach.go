@@ -18,7 +18,7 @@ import (
 type reach struct {
 	responses []*tile.Tree
 	params    []float64 // the response of each unknown coefficient to its own shift
-	final bool // it was probed on a mesh that resolves the fields
+	final     bool      // it was probed on a mesh that resolves the fields
 }
 
 const (

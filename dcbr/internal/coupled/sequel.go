@@ -169,7 +169,7 @@ func (s *Solution) continued(ctx context.Context) (*Solution, error) {
 	}
 	if !q.broken {
 		e, box := newEvidence(q.problem), s.box
-		e.before, e.Guesses, box.Lo[s.time] = s, s.Values(), s.box.Hi[s.time]
+		e.before, e.floors, e.Guesses, box.Lo[s.time] = s, s.floors, s.Values(), s.box.Hi[s.time]
 		next, err := e.solveSlab(ctx, box, s.nextLength())
 		if err != nil && !errors.Is(err, ErrNoExtent) { // which is a slab too short to add to the time
 			return nil, err
