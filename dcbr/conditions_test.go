@@ -313,6 +313,20 @@ func TestSaturatingRatesStayClearOfTheirPole(t *testing.T) {
 	expectAt(t, nozzle.model(t, dcbr.Options{}), -0.5-0.3*math.Sqrt2, 1e-9, 0.1)
 }
 
+// Sixty samples of eighty periods look like noise.
+func TestSparseSamplesDoNotSpoilTheConditions(t *testing.T) {
+	model := posed("t", "u_tt + u = 0", spanning(0, 500), nil, atStart("u = 0"), atStart("u_t = 1")).model(t, dcbr.Options{})
+	for _, x := range scattered(60, 1, 3) {
+		if err := model.Add(dcbr.Sample{At: []float64{500 * x[0]}, Values: []float64{math.Sin(500 * x[0])}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if report := must(model.Refine(t.Context())); report.Kept != 1 || report.HeldOut > 1e-9 {
+		t.Errorf("got %+v", report)
+	}
+	expectAt(t, model, math.Sin(333), 1e-9, 333)
+}
+
 func TestConditionsGiveBlasiusLayer(t *testing.T) {
 	line := spanning(0, 10)
 	s := posed("x", "u_xxx + 0.5*u*u_xx = 0", line, nil, pde.On(line.Lower(0), "u = 0"), pde.On(line.Lower(0), "u_x = 0"), pde.On(line.Upper(0), "u_x = 1"))

@@ -135,18 +135,15 @@ func (e *evidence) without(group []check) *sample.Set {
 }
 
 func (e *evidence) duels(ctx context.Context, s *Solution, rival Gatherer, checks []check) (duels []duel, err error) {
-	questions := make([]question, len(checks))
-	for i, c := range checks {
-		questions[i] = question{c.at, c.column}
-	}
-	replies, err := e.ask(ctx, rival, s.Values(), questions...)
+	const rounding = 1e-11 // misses below it are a draw
+	replies, err := e.ask(ctx, rival, s.Values(), questionsOf(checks)...)
 	for i, c := range checks {
 		r, scale := replies[i], cmp.Or(e.columns[c.column].scale, s.columns[c.column].scale, 1)
 		if math.IsNaN(r.value) {
 			r = reply{c.value + scale, scale} // no answer is as good as the mean
 		}
 		duels = append(duels, duel{
-			at: tile.PointOf(c.at), ours: square(c.miss / scale), their: square((r.value - c.value) / scale),
+			at: tile.PointOf(c.at), ours: square(max(math.Abs(c.miss)/scale, rounding)), their: square(max(math.Abs(r.value-c.value)/scale, rounding)),
 			ourClaim: square(s.inflation * c.spread / scale), theirClaim: square(r.std / scale),
 		})
 	}

@@ -26,6 +26,14 @@ type question struct {
 	column int
 }
 
+func questionsOf(checks []check) []question {
+	questions := make([]question, len(checks))
+	for i, c := range checks {
+		questions[i] = question{c.at, c.column}
+	}
+	return questions
+}
+
 // A reply is a value and its standard error, or NaNs if the method has none.
 type reply struct{ value, std float64 }
 

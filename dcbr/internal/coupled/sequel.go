@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/taylor"
 )
@@ -48,9 +47,7 @@ func (e *evidence) newSequel(s *Solution) *sequel {
 	if !determined {
 		return nil
 	}
-	q := &sequel{longest: e.box.Width(e.time), carried: carried, futile: coarse, turn: make(chan struct{}, 1), problem: Problem{
-		System: e.System, Samples: sample.NewSet(e.axes, len(e.columns), 1), Tolerance: e.Tolerance, MaxBytes: e.MaxBytes, Cores: e.Cores,
-	}}
+	q := &sequel{longest: e.box.Width(e.time), carried: carried, futile: coarse, turn: make(chan struct{}, 1), problem: e.alone()}
 	last := &sequel{slab: -1, carried: make([]float64, e.fields)}
 	if e.before != nil {
 		last = e.before.sequel

@@ -99,7 +99,11 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 func (e *evidence) solveAll(ctx context.Context) (*Solution, error) {
 	box := e.extent(true)
 	if !e.startsOnly(box) {
-		return e.solveWhole(ctx, box)
+		s, err := e.solveWhole(ctx, box)
+		if err != nil {
+			return s, err
+		}
+		return e.preferAlone(ctx, s)
 	}
 	if !e.marches(box) {
 		if s, err := e.solveIfBrief(ctx, box); !errors.Is(err, errGaveUp) {
