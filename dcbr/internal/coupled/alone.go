@@ -22,7 +22,8 @@ func (e *evidence) alone() Problem {
 // the samples clearly better. Otherwise it returns s.
 func (e *evidence) preferAlone(ctx context.Context, s *Solution) (*Solution, error) {
 	const gain = 2 // in the held-out error
-	if len(e.conditions) == 0 || len(e.unknowns) > 0 || e.Forgetful || s.HeldOut < min(spoiled, max(grossMiss, gain*s.RivalHeldOut)) {
+	miss := max(s.HeldOut, heldOutError(s.checks, s.columns)) // the duels may have passed over a cluster
+	if len(e.conditions) == 0 || len(e.unknowns) > 0 || e.Forgetful || miss < min(spoiled, max(grossMiss, gain*s.RivalHeldOut)) {
 		return s, nil
 	}
 	bare := newEvidence(e.alone())
@@ -34,7 +35,7 @@ func (e *evidence) preferAlone(ctx context.Context, s *Solution) (*Solution, err
 	switch {
 	case errors.Is(err, pde.ErrPanic):
 		return nil, err
-	case err == nil && other.HeldOut < min(s.HeldOut/gain, cmp.Or(s.RivalHeldOut, math.Inf(1))):
+	case err == nil && other.HeldOut < min(miss/gain, cmp.Or(s.RivalHeldOut, math.Inf(1))):
 		other.RivalHeldOut = s.RivalHeldOut
 		return other, nil
 	}

@@ -81,8 +81,13 @@ func (e *evidence) doubtAt(s *Solution, x tile.Point) (doubt, bool) {
 	}
 	std := make([]float64, len(e.columns))
 	b.Evaluate(make([]float64, e.fields), std)
+	usual := s.RivalHeldOut
+	if len(e.conditions) > 0 {
+		// On a wall the rival is sure of itself, whatever it misses beside the wall.
+		usual = max(usual, plans[e.axes-1].decent)
+	}
 	for f, c := range e.columns[:e.fields] {
-		if c.measured && std[f] > s.RivalHeldOut*c.scale {
+		if c.measured && std[f] > usual*c.scale {
 			return doubt{question{x[:e.axes], f}, std[f]}, true
 		}
 	}
