@@ -14,8 +14,9 @@ const (
 	// little more than they get keep the prior from taking the slack.
 	tightness = 0.1
 	// noiseLevel is the least level relative to the noise: tighter equations would
-	// change nothing but the conditioning.
-	noiseLevel = 2e-3
+	// change nothing but the conditioning. Conditions leave the samples less to decide, so it is lower with those,
+	// unless there are unknown coefficients, which a coarse mesh would then bias.
+	noiseLevel, conditionedNoiseLevel = 2e-3, 6e-5
 	// A patch's level follows its own residual only by the power followed, between these
 	// ratios to the typical one. A front that set its own level would never be resolved.
 	followed, leastRatio, greatestRatio = 0.25, 0.01, 1e3
@@ -36,9 +37,13 @@ func (s *solve) typicalResidual() float64 {
 
 func (s *solve) setLevels() {
 	level := max(s.pressure*tightness*s.typicalResidual(), leastLevel)
+	share := noiseLevel
+	if len(s.conditions) > 0 && len(s.unknowns) == 0 {
+		share = conditionedNoiseLevel
+	}
 	for _, c := range s.columns {
 		if c.measured {
-			level = max(level, noiseLevel*c.noise/c.scale)
+			level = max(level, share*c.noise/c.scale)
 		}
 	}
 	for _, p := range s.patches {
