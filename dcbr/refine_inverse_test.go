@@ -29,6 +29,25 @@ func TestRefineEstimatesAViscosity(t *testing.T) {
 	}
 }
 
+// A tracer is let into a clean column, so the conditions disagree at a corner. The solution is Ogata and Banks's.
+func TestACornerDoesNotBiasACoefficient(t *testing.T) {
+	skipLongSolve(t)
+	t.Parallel()
+	column := spanning(0, 2, 0, 0.8)
+	s := posed("xt", "u_t + v*u_x = d*u_xx", column, nil, atStart("u = 0"), pde.On(column.Lower(0), "u = 1"), pde.On(column.Upper(0), "u_x = 0"))
+	s.vars.Unknown = map[string]float64{"v": 0.5, "d": 0.1}
+	var samples []dcbr.Sample
+	for _, z := range scattered(160, 2, 1) {
+		x, time := 2*z[0], 0.8*z[1]
+		width := 2 * math.Sqrt(0.01*time)
+		u := (math.Erfc((x-time)/width) + math.Exp(100*x)*math.Erfc((x+time)/width)) / 2
+		samples = append(samples, dcbr.Sample{At: []float64{x, time}, Values: []float64{u}})
+	}
+	params := refined(t, s.model(t, dcbr.Options{}, samples...)).Params
+	expectNear(t, "v", params["v"].Value, 1, 1e-3)
+	expectNear(t, "d", params["d"].Value, 0.01, 1e-4)
+}
+
 func TestUnknownsChangeOnlyOnRefine(t *testing.T) {
 	s := coolingScene("k")
 	s.vars.Unknown = map[string]float64{"k": 0}

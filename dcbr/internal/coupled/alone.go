@@ -21,10 +21,13 @@ func (e *evidence) alone() Problem {
 // preferAlone returns the solution of the conditions alone if s has failed, and that predicts
 // the samples clearly better. Otherwise it returns s.
 func (e *evidence) preferAlone(ctx context.Context, s *Solution) (*Solution, error) {
-	const gain = 2 // in the held-out error
+	const gain = 2                                            // in the held-out error
 	miss := max(s.HeldOut, heldOutError(s.checks, s.columns)) // the duels may have passed over a cluster
 	if len(e.conditions) == 0 || len(e.unknowns) > 0 || e.Forgetful || miss < min(spoiled, max(grossMiss, gain*s.RivalHeldOut)) {
 		return s, nil
+	}
+	if e.axes > 1 && e.nonlinear() && s.typicalMiss < grossMiss && miss < gain*s.RivalHeldOut {
+		return s, nil // a shock, most likely, which a march would take long to fail at
 	}
 	bare := newEvidence(e.alone())
 	bare.Progress, bare.ticks = e.Progress, e.ticks

@@ -39,12 +39,13 @@ func (s *solve) probeReach(ctx context.Context) error {
 		s.reach.params = make([]float64, len(s.params))
 		return nil
 	}
-	columns := slices.Clone(s.columns)
+	columns, yielding := slices.Clone(s.columns), s.yielding
 	for k := range s.columns {
 		s.columns[k].noise = 0
 	}
+	s.yielding = 0
 	s.weigh(1)
-	s.columns = columns
+	s.columns, s.yielding = columns, yielding
 	s.assemble()
 	weights := s.problem.Weights
 	for _, p := range s.patches {

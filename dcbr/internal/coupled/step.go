@@ -17,6 +17,9 @@ const (
 	// conditionWeight makes a condition hold a little less tightly than the equations. Where
 	// the tiles cannot meet both, a misfit in the equations spoils the field much farther off.
 	conditionWeight = 0.7
+	// Conditions that disagree at a corner leave a misfit on any mesh, and a coefficient would be
+	// bent to lessen it. So while those are estimated, a condition yields by this share of its misfit.
+	conditionYield = 0.1
 	// sampleSlack is the error that the tiles' own inexactness gives a sample,
 	// relative to the error of a row of the equations.
 	sampleSlack = 10
@@ -247,6 +250,7 @@ func (s *solve) weigh(trust float64) {
 			case r.role == equationRole:
 				floats.ScaleTo(r.weights, trust/tolerance, r.sites.weights)
 			case r.role == conditionRole:
+				tolerance = max(tolerance, s.yielding*math.Sqrt(r.square())*r.magnitude)
 				floats.ScaleTo(r.weights, conditionWeight/tolerance, r.sites.weights)
 			default:
 				for i, reading := range r.readings {
