@@ -48,6 +48,21 @@ func TestACornerDoesNotBiasACoefficient(t *testing.T) {
 	expectNear(t, "d", params["d"].Value, 0.01, 1e-4)
 }
 
+// Temperatures tell the ratio of two conductivities, but not their size: zero for both, and for the flux, fits too.
+func TestCoefficientsThatVanishWithAFieldAreNotDetermined(t *testing.T) {
+	vars := pde.Vars{Axes: []string{"x"}, Fields: []string{"u", "q"}, Unknown: map[string]float64{"a": 3, "b": 3}}
+	var samples []dcbr.Sample
+	for _, x := range scattered(40, 1, 1) {
+		samples = append(samples, dcbr.Sample{At: x, Values: []float64{min(x[0], 0.36+x[0]/10), math.NaN()}})
+	}
+	system := must(pde.Parse(vars, "q = (a + (b - a)*heaviside(x - 0.4))*u_x", "q_x = 0"))
+	for name, p := range refined(t, modelWith(t, system, dcbr.Options{}, samples)).Params {
+		if p.Std < 1 {
+			t.Errorf("%s is %+v", name, p)
+		}
+	}
+}
+
 func TestUnknownsChangeOnlyOnRefine(t *testing.T) {
 	s := coolingScene("k")
 	s.vars.Unknown = map[string]float64{"k": 0}

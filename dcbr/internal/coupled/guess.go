@@ -76,12 +76,15 @@ func (s *Solution) compareCoefficients(coarser []Estimate) {
 const grossMiss = 0.05
 
 // disownIfBeaten marks a solution's coefficients as not determined if it misses held-out samples
-// grossly, and by clearly more than its rival. Its covariance is then that of a wrong fit.
+// grossly, and by clearly more than its rival. Its covariance is then that of a wrong fit. So it
+// is where a coefficient has vanished beside a hidden field: the two may have shrunk to nothing together.
 func (e *evidence) disownIfBeaten(s *Solution) {
-	const far, clearly = 2, 1.2
+	const far, clearly, vanished = 2, 1.2, 1e-5
 	beaten := s.HeldOut > min(max(grossMiss, far*s.RivalHeldOut), max(spoiled, clearly*s.RivalHeldOut))
-	for k := 0; k < len(s.Params) && beaten; k++ {
-		s.Params[k].Std = max(s.Params[k].Std, math.Abs(s.Params[k].Value), math.Abs(e.unknowns[k].Guess))
+	for k, p := range s.Params {
+		if guess := math.Abs(e.unknowns[k].Guess); beaten || e.hasHiddenField() && math.Abs(p.Value) < vanished*guess {
+			s.Params[k].Std = max(p.Std, math.Abs(p.Value), guess)
+		}
 	}
 }
 
