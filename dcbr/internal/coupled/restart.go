@@ -26,7 +26,7 @@ func (e *evidence) solveTiles(ctx context.Context) (*Solution, error) {
 	if s.best == nil || errors.Is(err, pde.ErrPanic) {
 		return nil, err
 	}
-	if ctx.Err() == nil {
+	if err == nil || errors.Is(err, errGaveUp) {
 		if other, err := e.solveClearOfPoles(ctx, s); other != nil || errors.Is(err, pde.ErrPanic) || err != nil && ctx.Err() != nil {
 			return other, err
 		}

@@ -26,7 +26,7 @@ type sequel struct {
 	longest   float64       // of the slabs so far
 	carried   []float64     // the typical standard error of each field's last state
 	futile    float64       // see [evidence.futile]
-	disturbed *tile.Tree    // see disturbance.go
+	disturbed *tile.Tree    // see disturbance.go; turn guards it, and it goes once next is solved
 	turn      chan struct{} // held while next is solved
 	next      atomic.Pointer[Solution]
 	broken    bool // no slab can follow; turn guards it
@@ -172,6 +172,7 @@ func (s *Solution) continued(ctx context.Context) (*Solution, error) {
 			return nil, err
 		}
 		if q.broken = next == nil; !q.broken {
+			q.disturbed = nil
 			q.next.Store(next)
 			return next, nil
 		}
