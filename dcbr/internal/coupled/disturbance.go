@@ -17,7 +17,7 @@ import (
 // disturbance returns a derivative of the disturbance that s hands on at a point of its end.
 func (s *Solution) disturbance(x tile.Point, field int, order taylor.Index) float64 {
 	const ample = 1e30 // scales: far past mattering, and far short of overflow
-	b := gather(s.sequel.disturbed, s.nearest(x))
+	b := gather(s.sequel.disturbed, s.box.Nearest(x))
 	if b.Leader() == nil {
 		return 0
 	}

@@ -40,10 +40,15 @@ func (e *evidence) solveClearOfPoles(ctx context.Context, s *solve) (*Solution, 
 	return other, err
 }
 
+// nonlinearValue returns the slot of a field's value, or −1 if the law is known to be linear in that or lacks it.
+func (l *law) nonlinearValue(field int) int {
+	return slices.Index(l.slots, pde.Slot{Field: field, Linear: false})
+}
+
 // straighten returns a law that is l above the floors, and its tangent below them.
 func (floors floors) straighten(l *law) *law {
 	for _, field := range slices.Sorted(maps.Keys(floors)) {
-		slot, floor, eval := slices.Index(l.slots, pde.Slot{Field: field}), floors[field], l.eval
+		slot, floor, eval := l.nonlinearValue(field), floors[field], l.eval
 		if slot < 0 || l.linear {
 			continue
 		}
@@ -98,13 +103,17 @@ func (s *solve) crossedPole(field int) (pole float64, crossed bool) {
 	if low.value >= 0 || high <= 0 {
 		return 0, false
 	}
-	for p, k := low.patch, 0; k < len(s.equations) && !crossed; k++ {
-		l := s.equations[k]
-		if slot := slices.Index(l.slots, pde.Slot{Field: field}); slot >= 0 && s.evaluate(newRowSet(equationRole, l, p.nodes), p.cell, p.series, s.params) == nil {
-			pole, crossed = s.findPole(l, p.nodes.at[low.node], slices.Clone(s.terms.Row(low.node)), slot)
+	p := low.patch
+	for _, l := range s.equations {
+		slot := l.nonlinearValue(field)
+		if slot < 0 || s.evaluate(newRowSet(equationRole, l, p.nodes), p.cell, p.series, s.params) != nil {
+			continue
+		}
+		if pole, found := s.findPole(l, p.nodes.at[low.node], slices.Clone(s.terms.Row(low.node)), slot); found {
+			return pole, true
 		}
 	}
-	return pole, crossed
+	return 0, false
 }
 
 // findPole looks for one between a negative term and zero, and spoils the terms. It zooms in on

@@ -38,9 +38,8 @@ type solve struct {
 	linear bool
 
 	params, paramScales []float64
-	pinned              bool    // the coefficients are held where they are
-	yielding            float64 // conditionYield, or 0 if no coefficient is being estimated
-	heldFold            int     // of the samples that are left out, or 0
+	pinned              bool // the coefficients are held where they are
+	heldFold            int  // of the samples that are left out, or 0
 
 	banned map[datum]float64 // values left out as wrong, and the most that each was missed by
 
@@ -93,9 +92,7 @@ func newSolve(e *evidence) (*solve, error) {
 	}
 	s.tolerance = max(s.tolerance, e.futile())
 	s.paramScales = make([]float64, len(s.unknowns))
-	if s.params = slices.Clone(s.Guesses); len(s.params) > 0 && len(s.readings) > 0 {
-		s.yielding = conditionYield
-	}
+	s.params = slices.Clone(s.Guesses)
 	s.chooseBasis()
 	if err := s.chooseCells(); err != nil {
 		return nil, err

@@ -54,21 +54,13 @@ func (s *Solution) Values() (values []float64) {
 // derivative returns a derivative of a field at the point of the box nearest to
 // x, or that of the field's offset if no tile is there.
 func (s *Solution) derivative(x tile.Point, field int, order taylor.Index) float64 {
-	if b := gather(s.Tree, s.nearest(x)); b.Leader() != nil {
+	if b := gather(s.Tree, s.box.Nearest(x)); b.Leader() != nil {
 		return b.Derivative(field, order)
 	}
 	if order.Order() > 0 {
 		return 0
 	}
 	return s.columns[field].offset
-}
-
-// nearest returns the point of the box that is nearest to x.
-func (s *Solution) nearest(x tile.Point) tile.Point {
-	for a := range x {
-		x[a] = min(max(x[a], s.box.Lo[a]), s.box.Hi[a])
-	}
-	return x
 }
 
 func gather(t *tile.Tree, x tile.Point) *tile.Blend {

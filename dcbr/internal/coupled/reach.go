@@ -39,13 +39,12 @@ func (s *solve) probeReach(ctx context.Context) error {
 		s.reach.params = make([]float64, len(s.params))
 		return nil
 	}
-	columns, yielding := slices.Clone(s.columns), s.yielding
+	columns := slices.Clone(s.columns)
 	for k := range s.columns {
 		s.columns[k].noise = 0
 	}
-	s.yielding = 0
-	s.weigh(1)
-	s.columns, s.yielding = columns, yielding
+	s.weigh(1, 0)
+	s.columns = columns
 	s.assemble()
 	weights := s.problem.Weights
 	for _, p := range s.patches {
@@ -106,11 +105,12 @@ func (s *solve) sift(shift []float64) error {
 // first that resolves the fields, since a mesh too coarse for those may be so for what is free.
 func (s *solve) reachIsDue() bool {
 	const resolved = 1e-6
-	if tail, _ := s.worst(); s.exact() && tail < resolved && !s.reach.final {
-		s.reach.final = true
-		return true
+	if !s.exact() || s.reach.final {
+		return s.rounds == 1
 	}
-	return s.rounds == 1
+	tail, _ := s.worst()
+	s.reach.final = tail < resolved
+	return s.reach.final || s.rounds == 1
 }
 
 // smoothShift returns the unknowns of one random polynomial a field, with the

@@ -140,7 +140,7 @@ func (s *Solution) gatherOnEdge(ctx context.Context, b *tile.Blend) error {
 		return nil
 	}
 	b.Span.Close()
-	b.At = s.nearest(x)
+	b.At = s.box.Nearest(x)
 	err := s.Tree.Gather(ctx, b)
 	b.At = x
 	return err

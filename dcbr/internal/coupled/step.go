@@ -75,7 +75,7 @@ func (g *gaussNewton) Step(ctx context.Context) (solver.Step, error) {
 	if err := g.measureGrowth(); err != nil {
 		return solver.Step{}, err
 	}
-	g.weigh(g.trust)
+	g.weigh(g.trust, g.yielding())
 	if err := g.factor(ctx); err != nil {
 		return solver.Step{}, err
 	}
@@ -236,8 +236,16 @@ func (s *solve) measure() ([]float64, error) {
 	return squares, nil
 }
 
+// yielding returns the share of its misfit by which a condition yields in a step.
+func (s *solve) yielding() float64 {
+	if len(s.params) > 0 && len(s.readings) > 0 {
+		return conditionYield
+	}
+	return 0
+}
+
 // weigh sets the weight of every row to one over the error expected in it.
-func (s *solve) weigh(trust float64) {
+func (s *solve) weigh(trust, yielding float64) {
 	for _, p := range s.patches {
 		for _, r := range p.rows {
 			tolerance := p.level * r.magnitude
@@ -250,7 +258,7 @@ func (s *solve) weigh(trust float64) {
 			case r.role == equationRole:
 				floats.ScaleTo(r.weights, trust/tolerance, r.sites.weights)
 			case r.role == conditionRole:
-				tolerance = max(tolerance, s.yielding*math.Sqrt(r.square())*r.magnitude)
+				tolerance = max(tolerance, yielding*math.Sqrt(r.square())*r.magnitude)
 				floats.ScaleTo(r.weights, conditionWeight/tolerance, r.sites.weights)
 			default:
 				for i, reading := range r.readings {
