@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/dcbr-go/dcbr/dcbr"
@@ -68,4 +69,69 @@ func TestAForecastWithAConditionAtTheInflowStaysSure(t *testing.T) {
 		expectNear(t, fmt.Sprint("the forecast at ", x), p.Values[0], truth(x), 2*p.Std[0])
 		expectBelow(t, "its Std", p.Std[0], 2e-3)
 	}
+}
+
+var clockVars = pde.Vars{Axes: []string{"t"}, Time: "t", Fields: []string{"u"}}
+
+// vanDerPol integrates u″ = 3(1 − u²)u′ − u from u = 2 at rest, by the classical Runge-Kutta method.
+func vanDerPol(x []float64) float64 {
+	rate := func(y complex128) complex128 { return complex(imag(y), 3*(1-real(y)*real(y))*imag(y)-real(y)) }
+	steps := math.Ceil(500 * x[0])
+	y, h := complex(2, 0), complex(x[0]/steps, 0)
+	for range int(steps) {
+		a := rate(y)
+		b := rate(y + h/2*a)
+		c := rate(y + h/2*b)
+		y += h / 6 * (a + 2*b + 2*c + rate(y+h*c))
+	}
+	return real(y)
+}
+
+// instants returns random times between two.
+func instants(n int, from, to float64, seed uint64) [][]float64 {
+	points := scattered(n, 1, seed)
+	for _, x := range points {
+		x[0] = from + (to-from)*x[0]
+	}
+	return points
+}
+
+func TestAForecastFollowsARelaxationOscillatorThroughItsJumps(t *testing.T) {
+	sys := must(pde.Parse(clockVars, "u_tt = 3*(1 - u^2)*u_t - u"))
+	var errs []float64
+	for seed := range uint64(5) {
+		g := gradeOf(t, modelOf(t, sys, measure(instants(60, 0, 15, seed), vanDerPol)), 0, vanDerPol, instants(40, 15, 30, 9))
+		expectBelow(t, "the share outside 2 Std", 1-g.covered, 0.05)
+		errs = append(errs, g.rms)
+	}
+	slices.Sort(errs) // a few draws miss a jump, and then pass for noisy
+	expectBelow(t, "the median error", errs[len(errs)/2], 1e-4)
+}
+
+func TestAForecastsStdGrowsAndFadesWithAnOrdinaryEquation(t *testing.T) {
+	for _, rate := range []float64{0.5, -0.5} {
+		truth := func(x []float64) float64 { return math.Exp(rate * (x[0] - 2)) }
+		model := modelOf(t, must(pde.Parse(clockVars, fmt.Sprintf("u_t = %g*u", rate))), measure(instants(40, 0, 4, 1), noisy(truth, 0.02, 1)))
+		early, late := answerAt(t, model, 6), answerAt(t, model, 10)
+		expectNear(t, "the forecast", late.Values[0], truth([]float64{10}), 2*late.Std[0])
+		expectNear(t, "the rate of its Std", math.Log(late.Std[0]/early.Std[0])/4, rate, 0.05)
+	}
+}
+
+func TestAForecastsStdGrowsWithAnUnstableReaction(t *testing.T) {
+	truth := func(x []float64) float64 { return math.Exp(x[1]*(8-0.2*4*math.Pi*math.Pi)) * math.Sin(2*math.Pi*x[0]) }
+	ring := pde.Box{Lo: []float64{0, 0}, Hi: []float64{1, math.Inf(1)}}
+	sys := must(must(pde.Parse(rodVars, "u_t = 0.2*u_xx + 8*u")).Within(ring, pde.Periodic(0)))
+	model := modelOf(t, sys, measure(scattered(300, 2, 1), truth))
+	early, late := answerAt(t, model, 0.3, 1.5), answerAt(t, model, 0.3, 2)
+	expectNear(t, "the forecast", late.Values[0], truth([]float64{0.3, 2}), 2*late.Std[0])
+	expectBelow(t, "the earlier Std", early.Std[0], late.Std[0]/5)
+}
+
+func TestAForecastOutputInheritsTheErrorOfItsField(t *testing.T) {
+	vars := rodVars
+	vars.Outputs = []pde.Output{{Name: "twice", Expr: "2*u"}}
+	model := modelOf(t, must(pde.Parse(vars, "u_t = 0.1*u_xx")), measure(scattered(300, 2, 1), noisy(decay, 0.01, 1), gap))
+	p := answerAt(t, model, 0.5, 2)
+	expectNear(t, "the output's Std over the field's", p.Std[1]/p.Std[0], 2, 0.5)
 }

@@ -44,7 +44,11 @@ func (p *patch) solve(ctx context.Context) error {
 	if err := p.attempt(ctx, firstStretch, tightSlack); err != nil {
 		return err
 	}
-	if p.view.searching && !p.site.restart && p.excess > fairMiss {
+	if p.covariance != nil {
+		if err := p.hasten(ctx); err != nil {
+			return err
+		}
+	} else if p.view.searching && !p.site.restart && p.excess > fairMiss {
 		if err := p.chooseLengths(ctx); err != nil {
 			return err
 		}
@@ -122,7 +126,7 @@ func (p *patch) chooseLengths(ctx context.Context) error {
 	const steps, ratio = 2, 0.7
 	for _, by := range []float64{ratio, 1 / ratio} {
 		for range steps {
-			if better, err := p.tryStretch(ctx, p.stretch*by); err != nil {
+			if better, err := p.tryStretch(ctx, p.stretch*by, func(now, before check) bool { return now.loss < before.loss }); err != nil {
 				return err
 			} else if !better {
 				break
@@ -135,16 +139,16 @@ func (p *patch) chooseLengths(ctx context.Context) error {
 	return nil
 }
 
-// tryStretch solves at other lengths, and undoes that unless it lowers the loss. Other
+// tryStretch solves at other lengths, and undoes that unless it improves the check. Other
 // lengths get blocks of their own, so only the factor has to be put aside.
-func (p *patch) tryStretch(ctx context.Context, stretch float64) (better bool, err error) {
+func (p *patch) tryStretch(ctx context.Context, stretch float64, improves func(now, before check) bool) (better bool, err error) {
 	before := *p
 	p.dual, p.spare = p.spare, p.dual
 	if before.miss < inf {
 		p.lay(stretch)
 		p.seedFrom(&before) // so that one step is usually enough
 	}
-	if err := p.attempt(ctx, stretch, tightSlack); err != nil || p.loss < before.loss {
+	if err := p.attempt(ctx, stretch, tightSlack); err != nil || improves(p.check, before.check) {
 		return true, err
 	}
 	before.failure, before.gap = p.failure, p.gap

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/pde"
@@ -18,6 +20,7 @@ type findings struct {
 	amplitude []float64   // of each field's series
 	slack     float64     // the variance of an equation's row, relative to its own size
 	latest    float64     // the last time at which an equation was evaluated
+	handed    *mat.Dense  // the covariance of the next state, if time is the only axis
 
 	// failure is why some rows were left out, if any were.
 	failure error

@@ -10,8 +10,48 @@ import (
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
-// inheritedError returns the error that a column has at x from the state that its slab starts
-// from. That error is smooth, so no posterior variance shows it. It moves as the equations
+// inheritedErrors returns the error that each row of a block has from the state that its slab
+// starts from. That error is smooth, so no posterior variance shows it.
+func (p *patch) inheritedErrors(b *block) []float64 {
+	std := make([]float64, b.Len())
+	if p.covariance != nil {
+		covariance := p.propagate(&b.Rows)
+		for i := range std {
+			std[i] = math.Sqrt(max(covariance.At(i, i), 0))
+		}
+		return std
+	}
+	for k, term := range b.Operator.Terms {
+		for i, x := range b.at {
+			std[i] += math.Abs(b.Weights[k][i]) / p.amplitude[term.Field] * p.inheritedError(term.Field, x)
+		}
+	}
+	if v := p.view; v.fields == 1 && v.levels() == 2 && slices.Max(v.order[:]) <= 2 {
+		p.magnify(std, b)
+	}
+	return std
+}
+
+// magnify raises the errors of a block's rows to what the linearised equation makes of the state's,
+// taken as all of one sign. That is the worst case for one field that is carried, diffuses and reacts.
+func (p *patch) magnify(std []float64, b *block) {
+	const mixed, most = 0.9, 3 // for errors that are not of one sign, and for the rows' own roughness
+	multipliers, response := make([]float64, len(p.multipliers)), solution{}
+	for _, a := range p.active {
+		for i := 0; a.column != nil && i < a.Len(); i++ {
+			multipliers[a.first+i] = math.Sqrt(a.column.data[i].stated) / p.view.roughness()
+		}
+		response = append(response, share{&a.Rows, multipliers[a.first:]})
+	}
+	_ = p.dual.Solve(multipliers) // it has the problem's shape
+	for i, r := range p.apply(response, &b.Rows) {
+		if !p.from.lacks(b.at[i]) {
+			std[i] = min(max(mixed*math.Abs(r), std[i]), most*std[i])
+		}
+	}
+}
+
+// inheritedError returns the error that a field has at x from the state. It moves as the equations
 // move the field, and grows where they draw on what lies beyond an open edge.
 func (p *patch) inheritedError(column int, x tile.Point) float64 {
 	if len(p.prior.columns[column].data) == 0 {

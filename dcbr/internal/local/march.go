@@ -25,7 +25,16 @@ const (
 // roughness returns the share of a state's error that varies from node to node. The
 // rest is smooth, and the next slab can only carry it along. Each rate in time that
 // is taken from the levels magnifies the rough part, which must not feed on itself.
-func (m *Method) roughness() float64 { return math.Pow(0.1, float64(max(m.order[m.time], 1))) }
+func (m *Method) roughness() float64 {
+	if m.ordinary() {
+		return 1e-6 // next to none, see ordinary.go
+	}
+	return math.Pow(0.1, float64(m.levels()-1))
+}
+
+// levels returns how many times a state has. An equation of order k in time needs k, and
+// one more shows the length.
+func (m *Method) levels() int { return max(int(m.order[m.time]), 1) + 1 }
 
 // start returns the time at which a slab starts.
 func (f *forest) start(slab int) float64 { return f.last + float64(slab)*f.step }
@@ -113,9 +122,8 @@ func (f *forest) stateAt(t, span float64, from func(context.Context, *tile.Blend
 			s.counts[a] += max(int(math.Ceil(s.box.Width(a)/(latticeSpacing*f.frame.Lengths[a])-1e-3)), fewest)
 		}
 	}
-	// An equation of order k in time needs k levels, and one more shows the length.
 	s.box.Lo[v.time], s.box.Hi[v.time] = min(t, t+span), max(t, t+span)
-	s.counts[v.time] = max(int(v.order[v.time]), 1) + 1
+	s.counts[v.time] = v.levels()
 	return s
 }
 
@@ -233,7 +241,7 @@ func (s *state) around(ctx context.Context, at *site) ([][]datum, error) {
 
 // resume fits the prior to the nodes of a state. They span too short a time to show
 // how much the fields will vary, so the amplitudes stay near those of the past.
-func (p *patch) resume(from *state, data [][]datum, past *findings) {
+func (p *patch) resume(ctx context.Context, from *state, data [][]datum, past *findings) error {
 	const decline = 0.3 // any less, and a series of the usual size could count as strained
 	p.from, p.wild = from, make([]blacklist, len(data))
 	for c := range data {
@@ -244,5 +252,8 @@ func (p *patch) resume(from *state, data [][]datum, past *findings) {
 		}
 	}
 	p.prior.lengths[p.view.time].doubt /= 5 // so few times say little
-	p.fit(p.prior, p.view.fitted, fitSteps)
+	if p.fit(p.prior, p.view.fitted, fitSteps); p.view.ordinary() {
+		return p.takeCovariance(ctx)
+	}
+	return nil
 }

@@ -14,7 +14,10 @@ import (
 // iterate is Gauss-Newton on all the blocks. A few steps do all the good that
 // there is, so running out of them is no failure.
 func (p *patch) iterate(ctx context.Context) error {
-	const steps = 4
+	steps := 4
+	if p.covariance != nil {
+		steps = 10 // nothing but the equations leads the way
+	}
 	p.active = p.all()
 	report, err := solver.Iterate(ctx, p, solver.OuterOptions{MaxIterations: steps, Tolerance: p.site.tolerance})
 	if report.Status == solver.IterationLimit {
@@ -90,6 +93,9 @@ func (p *patch) defect(stride int) (size float64, errs defects) {
 	level := 0.0 // of the error that leave-one-out finds, relative to the amplitudes
 	for f, a := range p.amplitude {
 		level = max(level, p.misses[f]/a, 1e-7*p.frame.Columns[f].Spread/a)
+	}
+	if p.covariance != nil {
+		level = min(level, 1e-7) // the levels of a state do not foretell each other
 	}
 	for k, b := range curved {
 		m := moved[k]

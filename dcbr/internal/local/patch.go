@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
@@ -12,13 +14,14 @@ import (
 type patch struct {
 	*worker
 	metric
-	view    *View
-	frame   *Frame
-	prior   *prior
-	site    *site
-	from    *state  // nil unless the site resumes from one
-	stretch float64 // the lengths in use, over the prior's
-	spared  float64 // the share of the equations' points that is left out
+	view       *View
+	frame      *Frame
+	prior      *prior
+	site       *site
+	from       *state     // nil unless the site resumes from one
+	covariance *mat.Dense // of the state, if time is the only axis
+	stretch    float64    // the lengths in use, over the prior's
+	spared     float64    // the share of the equations' points that is left out
 
 	physics, measured []*block
 	active            []*block // in the order of the problem's rows: the measured ones last

@@ -32,10 +32,12 @@ func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 	p := g.newPatch(w, s)
 	if s.resumes() {
 		past, err := g.origin(ctx, s)
+		if err == nil {
+			err = p.resume(ctx, g.state, data, past)
+		}
 		if err != nil {
 			return outcome{}, err
 		}
-		p.resume(g.state, data, past)
 	} else {
 		p.wild = w.study(v, g.frame, p.prior, g.request(s), data, fitSteps, nil)
 	}
@@ -141,6 +143,9 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 		}
 		if tolerance[f] *= cutoff; !g.frame.noisy {
 			tolerance[f] = min(tolerance[f], smallMiss*g.frame.Columns[f].Spread)
+		}
+		if g.slab >= 0 && v.ordinary() {
+			tolerance[f] = 0 // the next slab takes it as exact
 		}
 		tolerance[f] = max(tolerance[f], rounding*p.amplitude[f])
 	}

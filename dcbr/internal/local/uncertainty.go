@@ -51,7 +51,7 @@ func (p *patch) mapErrors(t *tile.Tile) {
 	v := p.view
 	t.StdNodes, t.Std, t.Limit = v.stdNodes, make([][]float64, v.columns), make([]float64, v.columns)
 	nodes := &points{at: grid(t.Box, slices.Repeat([]int{v.stdNodes}, p.axes))}
-	share := p.leastError()
+	share, own := p.leastError(), make([]float64, v.columns)
 	for c, r := range v.measures {
 		std := make([]float64, len(nodes.at))
 		if t.Std[c] = std; !v.usable(r) {
@@ -76,13 +76,17 @@ func (p *patch) mapErrors(t *tile.Tile) {
 		for i := range std {
 			std[i] = math.Hypot(max(std[i], least), p.frame.Columns[c].aliased+p.frame.Columns[c].suspected)
 		}
-		for i := 0; p.site.resumes() && i < len(std); i++ {
-			std[i] = math.Hypot(std[i], p.inheritedError(c, nodes.at[i]))
+		if own[c] = std[len(std)-1]; p.site.resumes() {
+			for i, inherited := range p.inheritedErrors(b) {
+				std[i] = math.Hypot(std[i], inherited)
+			}
 		}
 
 		column := &p.prior.columns[c]
 		excursion := math.Abs(column.trend.mean - p.frame.Columns[c].high)
-		if p.site.resumes() {
+		if p.covariance != nil {
+			excursion /= 2
+		} else if p.site.resumes() {
 			excursion /= 10 // it may be nothing but the error itself
 		}
 		t.Limit[c] = max(p.frame.Columns[c].Spread, excursion)
@@ -95,6 +99,7 @@ func (p *patch) mapErrors(t *tile.Tile) {
 			ignorance := 1 + handful/math.Pow(float64(max(n-1, 1)), 1.5)
 			t.Limit[c] *= ignorance
 			floats.Scale(ignorance, std)
+			own[c] *= ignorance
 		}
 		for i := range std {
 			if !p.site.resumes() {
@@ -110,6 +115,9 @@ func (p *patch) mapErrors(t *tile.Tile) {
 			}
 			t.Floating[c] = true
 		}
+	}
+	if v.ordinary() && p.site.slab >= 0 {
+		p.handOn(own[:v.fields])
 	}
 }
 
