@@ -96,6 +96,9 @@ func (e *evidence) isFlat(box tile.Box) bool {
 	return false
 }
 
+// prescribed reports whether there are conditions, or a state to go on from.
+func (e *evidence) prescribed() bool { return len(e.conditions) > 0 || e.before != nil }
+
 // hasHiddenField reports whether the samples say too little about some field.
 func (e *evidence) hasHiddenField() bool {
 	return slices.ContainsFunc(e.columns[:e.fields], func(c column) bool { return !c.measured })

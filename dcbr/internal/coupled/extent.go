@@ -39,6 +39,19 @@ func (e *evidence) extent(margins bool) (box tile.Box) {
 	return box
 }
 
+// endOfTime returns when the domain ends, which may be never.
+func (e *evidence) endOfTime() float64 {
+	if e.region == nil {
+		return math.Inf(1)
+	}
+	return e.region.Bounds().Hi[e.time]
+}
+
+func (e *evidence) periodic(axis int) bool { return e.region != nil && e.region.Periodic(axis) }
+
+// inside reports whether x is in the domain, if there is one.
+func (e *evidence) inside(x *tile.Point) bool { return e.region == nil || e.region.Contains(x[:e.axes]) }
+
 // defined returns a box less the times at either end for which a coefficient has
 // no frames.
 func (e *evidence) defined(box tile.Box) (tile.Box, error) {

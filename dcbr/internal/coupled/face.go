@@ -49,7 +49,7 @@ func (s *solve) findFaces() {
 		for a := range s.axes {
 			plane := low.span
 			plane.Lo[a] = plane.Hi[a]
-			if plane.Lo[a] == s.cells[a] && s.region != nil && s.region.Periodic(a) {
+			if plane.Lo[a] == s.cells[a] && s.periodic(a) {
 				plane.Lo[a], plane.Hi[a] = 0, 0
 			}
 			for high := range s.root.leavesMeeting(plane) {

@@ -27,7 +27,7 @@ func (e *evidence) firstLength(ctx context.Context, box tile.Box) (float64, erro
 	const passes = 2 // a rate that is prescribed makes the fields depend on the length
 	length := 1.0
 	for range passes {
-		box.Hi[e.time] = min(box.Lo[e.time]+length, e.region.Bounds().Hi[e.time])
+		box.Hi[e.time] = min(box.Lo[e.time]+length, e.endOfTime())
 		if err := e.enclose(ctx, box); err != nil {
 			return 0, err
 		}

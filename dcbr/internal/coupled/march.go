@@ -35,7 +35,7 @@ func (e *evidence) solveSlab(ctx context.Context, box tile.Box, length float64) 
 		if e.givesUp = nil; left > 0 && e.nonlinear() {
 			e.givesUp = isHopeless
 		}
-		box.Hi[e.time] = min(box.Lo[e.time]+length, e.region.Bounds().Hi[e.time])
+		box.Hi[e.time] = min(box.Lo[e.time]+length, e.endOfTime())
 		if err := e.enclose(ctx, box); err != nil {
 			return nil, err
 		}
@@ -99,7 +99,7 @@ func (e *evidence) solveIfBrief(ctx context.Context, box tile.Box) (*Solution, e
 	if err != nil {
 		return nil, err
 	}
-	if box.Width(e.time) > long*length && !e.region.Periodic(e.time) {
+	if box.Width(e.time) > long*length && !e.periodic(e.time) {
 		whole.givesUp = isHopeless
 	}
 	return whole.solveWhole(ctx, box)

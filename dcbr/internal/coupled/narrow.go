@@ -20,7 +20,7 @@ var scanPoints = [taylor.MaxAxes]int{1024, 64, 24, 10}
 
 // exposeFeatures halves the first cells until their nodes see what is narrow or steep in the laws.
 func (s *solve) exposeFeatures() error {
-	if len(s.conditions) == 0 {
+	if !s.prescribed() {
 		return nil
 	}
 	room := int(s.affordable() / 4)
@@ -38,7 +38,7 @@ func (s *solve) exposeFeatures() error {
 // exposePeaks halves a leaf around its peaks, as long as there is room for more cells.
 func (s *solve) exposePeaks(c *cell, room *int) error {
 	const narrowest = 1e-4 // of a first cell
-	if len(s.conditions) == 0 || *room <= 0 {
+	if !s.prescribed() || *room <= 0 {
 		return nil
 	}
 	axes, err := s.hiddenPeak(c)
@@ -109,7 +109,7 @@ func (s *solve) scanned() [][taylor.MaxAxes]float64 {
 func (s *solve) interiorNodes(c *cell, own [][taylor.MaxAxes]float64) []pde.Node {
 	nodes, at := make([]pde.Node, 0, len(own)), make([]tile.Point, len(own))
 	for i, z := range own {
-		if at[i] = c.box.At(z); s.region.IsBox() || s.region.Contains(at[i][:s.axes]) {
+		if at[i] = c.box.At(z); s.region == nil || s.region.IsBox() || s.inside(&at[i]) {
 			nodes = append(nodes, pde.Node{At: at[i][:s.axes]})
 		}
 	}

@@ -121,7 +121,7 @@ func (s *solve) chooseBasis() {
 	s.interior, s.fine = newRule(s.basis, s.axes, s.degree), newRule(s.basis, s.axes, finer)
 	s.onFace, s.grid = newRule(s.basis, s.axes-1, finer), regularGrid(s.basis, s.stdNodes)
 	s.envelope = s.newEnvelope()
-	if len(s.conditions) > 0 {
+	if s.prescribed() {
 		s.rims, s.searched = s.rimRules(), s.scanned()
 	}
 }
@@ -152,7 +152,7 @@ func (s *solve) chooseCells() error {
 		count = min(count, 2*math.Pow(float64(len(s.sites)), float64(s.axes)/float64(s.axes-1)))
 	}
 	side := math.Round(math.Pow(count/s.perCell, 1/float64(s.axes)))
-	if len(s.conditions) > 0 && s.axes > 1 {
+	if s.prescribed() && s.axes > 1 {
 		side = max(side, 2)
 	}
 	side = min(max(side, 1), float64(s.firstCells), math.Floor(math.Pow(s.affordable(), 1/float64(s.axes))))
@@ -166,7 +166,7 @@ func (s *solve) chooseCells() error {
 
 // buildMesh lays out the first mesh, and gives its patches their rows.
 func (s *solve) buildMesh() error {
-	if s.root = s.firstMesh(); len(s.conditions) > 0 {
+	if s.root = s.firstMesh(); s.prescribed() {
 		s.varying = s.varyingEquations()
 	}
 	if s.Warm != nil {

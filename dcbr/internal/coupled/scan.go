@@ -94,7 +94,7 @@ func (s *scan) narrowAxes(node *pde.Node, reading int, top, foot float64) (axes 
 	for a := range s.axes {
 		x := tile.PointOf(node.At)
 		x[a] += math.Copysign(soon*s.cell.box.Width(a), s.cell.box.Centre()[a]-x[a])
-		if s.region.Contains(x[:s.axes]) && (node.Normal == nil || math.Abs(node.Normal[a]) < 1) {
+		if s.inside(&x) && (node.Normal == nil || math.Abs(node.Normal[a]) < 1) {
 			if there := s.read(x, node.Normal); there != nil && math.Abs(there[reading]-top) > math.Abs(foot-top)/2 {
 				axes = append(axes, a)
 			}

@@ -18,7 +18,7 @@ const MaxSlabs = 500
 // ErrHorizon reports a time more than MaxSlabs slabs after the start, or after the solution breaks down.
 var ErrHorizon = errors.New("past the horizon of the refined solution")
 
-// A sequel continues a solution whose conditions hold for longer than it lasts.
+// A sequel continues a solution whose laws hold for longer than it lasts.
 // Each slab is solved when a query first reaches it, from the end of the one before.
 type sequel struct {
 	problem   Problem
@@ -32,9 +32,18 @@ type sequel struct {
 	broken    bool // no slab can follow; turn guards it
 }
 
-// continues reports whether the conditions hold for longer than the box lasts.
+// continues reports whether the laws go on after the box, and may be all that it takes to follow
+// them: there are conditions, or space has no edge that would need one.
 func (e *evidence) continues() bool {
-	return e.time >= 0 && len(e.conditions) > 0 && e.box.Hi[e.time] < e.region.Bounds().Hi[e.time] && !e.region.Periodic(e.time)
+	if e.time < 0 || e.box.Hi[e.time] >= e.endOfTime() || e.periodic(e.time) {
+		return false
+	}
+	for a := range e.axes {
+		if a != e.time && !e.periodic(a) {
+			return len(e.conditions) > 0
+		}
+	}
+	return true
 }
 
 // newSequel returns the sequel of a solution, or nil if it has none: the domain ends

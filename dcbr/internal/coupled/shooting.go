@@ -31,10 +31,7 @@ func (e *evidence) shootable() bool {
 func (e *evidence) solveByShooting(ctx context.Context, params []float64) (*Solution, error) {
 	box, samples := e.box, e.Samples.Bounds()
 	box.Lo[e.time] = max(box.Lo[e.time], samples.Lo[e.time]-leastMargin*samples.Width(e.time))
-	box.Hi[e.time] = samples.Hi[e.time] + forecastShare*samples.Width(e.time)
-	if e.region != nil {
-		box.Hi[e.time] = min(box.Hi[e.time], e.region.Bounds().Hi[e.time])
-	}
+	box.Hi[e.time] = min(samples.Hi[e.time]+forecastShare*samples.Width(e.time), e.endOfTime())
 	box, err := e.defined(box)
 	if err != nil {
 		return nil, err

@@ -96,7 +96,7 @@ func (s *solve) lostStep(w *watch, c *cell) (middle tile.Point, lost bool) {
 // its start, and as they are. Both are nil if there are none, or the line leaves the domain.
 func (s *solve) follow(w *watch, x tile.Point, from, to float64) (reached, last []float64) {
 	at := func(z float64) (values, slopes []float64) {
-		if x[w.axis] = ((1-z)*from + (1+z)*to) / 2; !s.region.Contains(x[:s.axes]) {
+		if x[w.axis] = ((1-z)*from + (1+z)*to) / 2; !s.inside(&x) {
 			return nil, nil
 		}
 		return w.equation.Differentiated(x[:s.axes], w.axis)
