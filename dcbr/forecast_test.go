@@ -128,6 +128,31 @@ func TestAForecastsStdGrowsWithAnUnstableReaction(t *testing.T) {
 	expectBelow(t, "the earlier Std", early.Std[0], late.Std[0]/5)
 }
 
+func TestAForecastDoubtsEquationsThatTheSamplesContradict(t *testing.T) {
+	truth := func(x []float64) float64 { return math.Exp(-0.6 * x[0]) }
+	model := modelOf(t, must(pde.Parse(clockVars, "u_t = -0.8*u")), measure(instants(40, 0, 3, 1), truth))
+	expectBelow(t, "the share outside 2 Std", 1-gradeOf(t, model, 0, truth, instants(40, 3, 6, 2)).covered, 0.05)
+}
+
+func TestRefineForecastsWhereSpaceHasNoEdge(t *testing.T) {
+	t.Parallel()
+	ripple := func(x []float64) float64 { return math.Sin(2*math.Pi*(x[0]-x[1])) + math.Cos(6*math.Pi*(x[0]-x[1]))/3 }
+	ring := pde.Box{Lo: []float64{0, 0}, Hi: []float64{1, math.Inf(1)}}
+	for _, c := range []struct {
+		sys     *pde.System
+		truth   field
+		samples [][]float64
+		later   []float64
+	}{
+		{must(pde.Parse(clockVars, "u_tt = 3*(1 - u^2)*u_t - u")), vanDerPol, instants(60, 0, 15, 2), []float64{30}},
+		{must(must(pde.Parse(rodVars, "u_t + u_x = 0")).Within(ring, pde.Periodic(0))), ripple, scattered(150, 2, 1), []float64{0.3, 2.5}},
+	} {
+		model := modelOf(t, c.sys, measure(c.samples, c.truth))
+		must(model.Refine(t.Context()))
+		expectNear(t, fmt.Sprint("the forecast at ", c.later), answerAt(t, model, c.later...).Values[0], c.truth(c.later), 1e-7)
+	}
+}
+
 func TestAForecastOutputInheritsTheErrorOfItsField(t *testing.T) {
 	vars := rodVars
 	vars.Outputs = []pde.Output{{Name: "twice", Expr: "2*u"}}

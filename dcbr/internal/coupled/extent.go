@@ -50,7 +50,9 @@ func (e *evidence) endOfTime() float64 {
 func (e *evidence) periodic(axis int) bool { return e.region != nil && e.region.Periodic(axis) }
 
 // inside reports whether x is in the domain, if there is one.
-func (e *evidence) inside(x *tile.Point) bool { return e.region == nil || e.region.Contains(x[:e.axes]) }
+func (e *evidence) inside(x *tile.Point) bool {
+	return e.region == nil || e.region.Contains(x[:e.axes])
+}
 
 // defined returns a box less the times at either end for which a coefficient has
 // no frames.

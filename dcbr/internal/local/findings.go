@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
@@ -20,7 +21,11 @@ type findings struct {
 	amplitude []float64   // of each field's series
 	slack     float64     // the variance of an equation's row, relative to its own size
 	latest    float64     // the last time at which an equation was evaluated
-	handed    *mat.Dense  // the covariance of the next state, if time is the only axis
+	// violation is by how much the solution breaks the equations, in units of each field, or nil unless
+	// the data contradict them. A forecast takes it over from the past, and adds it to each slab's error.
+	violation []float64
+
+	handed *mat.Dense // the covariance of the next state, if time is the only axis
 
 	// failure is why some rows were left out, if any were.
 	failure error
@@ -31,6 +36,21 @@ type findings struct {
 // contradicted reports whether the data made the tile loosen its equations by
 // more than a series that is merely too short for a steep front would need.
 func (f *findings) contradicted() bool { return f.slack >= 1e-6 }
+
+// noteViolation measures how far the last solve let the equations yield.
+func (p *patch) noteViolation() {
+	sum, total := 0.0, math.SmallestNonzeroFloat64
+	for _, b := range p.physics {
+		for i, size := range b.sizes {
+			residual, weight := p.slack*math.Sqrt(size)*p.multipliers[b.first+i], p.site.relevance(&b.at[i])
+			if b.doubts != nil {
+				residual *= b.doubts[i]
+			}
+			sum, total = sum+weight*square(residual), total+weight
+		}
+	}
+	p.violation = floats.ScaleTo(make([]float64, len(p.amplitude)), math.Sqrt(sum/total), p.amplitude)
+}
 
 // noteFailure records that a row had to be left out.
 func (p *patch) noteFailure(x *tile.Point, err error) {

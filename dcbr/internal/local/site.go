@@ -55,6 +55,11 @@ func (g *grove) newSite(box tile.Box) *site {
 // resumes reports whether the site's data are a state, not samples.
 func (s *site) resumes() bool { return s.slab > 0 || s.restart }
 
+// elapsed returns the share of the site's span of time that lies before x.
+func (s *site) elapsed(x *tile.Point, time int) float64 {
+	return (x[time] - s.box.Lo[time]) / s.box.Width(time)
+}
+
 // relevance is the weight of a point in judging the site's tile.
 func (s *site) relevance(x *tile.Point) float64 {
 	return falloff(norm(s.scaled(x[:])) / s.core)

@@ -123,9 +123,14 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 	}
 	if g.slab >= 0 && !s.restart && (p.slack > tightSlack || p.strain > strained) {
 		// Equations that fit the past are believed, even where they now break with it.
-		if past, err := g.origin(ctx, s); err != nil || !past.contradicted() {
+		past, err := g.origin(ctx, s)
+		if err != nil || !past.contradicted() {
 			return outcome{axis: -1, restart: true}, err
 		}
+		p.violation = past.violation
+	}
+	if g.slab < 0 && p.contradicted() {
+		p.noteViolation()
 	}
 	t := &tile.Tile{Box: s.box, Covers: s.only}
 	p.mapErrors(t)

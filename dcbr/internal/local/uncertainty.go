@@ -76,6 +76,9 @@ func (p *patch) mapErrors(t *tile.Tile) {
 		for i := range std {
 			std[i] = math.Hypot(max(std[i], least), p.frame.Columns[c].aliased+p.frame.Columns[c].suspected)
 		}
+		for i := 0; p.site.slab >= 0 && c < len(p.violation) && i < len(std); i++ {
+			std[i] = math.Hypot(std[i], p.violation[c]*p.site.elapsed(&nodes.at[i], v.time))
+		}
 		if own[c] = std[len(std)-1]; p.site.resumes() {
 			for i, inherited := range p.inheritedErrors(b) {
 				std[i] = math.Hypot(std[i], inherited)
@@ -142,7 +145,7 @@ func (p *patch) calibration(r *relation, x *tile.Point) float64 {
 		// That the samples predict each other far better than the prior expects says
 		// less and less of the times after them.
 		const atTheEnd = 0.15
-		scale = max(scale, atTheEnd*(x[t]-s.box.Lo[t])/s.box.Width(t))
+		scale = max(scale, atTheEnd*s.elapsed(x, t))
 	}
 	return square(p.site.inflation) * scale
 }
