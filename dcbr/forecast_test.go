@@ -153,6 +153,36 @@ func TestRefineForecastsWhereSpaceHasNoEdge(t *testing.T) {
 	}
 }
 
+func TestAForecastGoesOnFromTheRefinedSolution(t *testing.T) {
+	t.Parallel()
+	front := func(x []float64) float64 { return 1 / (1 + math.Exp((x[0]-0.3-0.2*x[1])/0.04)) }
+	model := modelOf(t, must(pde.Parse(rodVars, "u_t + 0.4*u*u_x = 0.008*u_xx")), measure(scattered(80, 2, 1), front))
+	queries := scattered(50, 2, 2)
+	for _, x := range queries {
+		x[0], x[1] = 0.4+0.3*x[0], 1.1+0.3*x[1]
+	}
+	before := gradeOf(t, model, 0, front, queries)
+	must(model.Refine(t.Context()))
+	after := gradeOf(t, model, 0, front, queries)
+	expectBelow(t, "the error", after.rms, before.rms/4)
+	expectBelow(t, "the share outside 2 Std", 1-after.covered, 0.05)
+}
+
+func TestInvalidatingTheFutureKeepsTheRefinedPast(t *testing.T) {
+	vars, dose := clockVars, 0.0
+	vars.Funcs = map[string]func([]float64) float64{"s": func(x []float64) float64 { return dose * math.Pow(max(x[0]-5, 0), 6) }}
+	model := modelOf(t, must(pde.Parse(vars, "u_t = cos(t) + s")), measure(instants(30, 0, 4, 1), func(x []float64) float64 { return math.Sin(x[0]) }))
+	must(model.Refine(t.Context()))
+	past := answerAt(t, model, 2)
+	expectNear(t, "the forecast", answerAt(t, model, 6).Values[0], math.Sin(6), 1e-9)
+	dose = 7
+	if err := model.Invalidate(5); err != nil {
+		t.Fatal(err)
+	}
+	expectNear(t, "the past", answerAt(t, model, 2).Values[0], past.Values[0], 0)
+	expectNear(t, "the revised forecast", answerAt(t, model, 6).Values[0], math.Sin(6)+1, 1e-9)
+}
+
 func TestAForecastOutputInheritsTheErrorOfItsField(t *testing.T) {
 	vars := rodVars
 	vars.Outputs = []pde.Output{{Name: "twice", Expr: "2*u"}}

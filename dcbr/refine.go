@@ -139,6 +139,7 @@ func (m *Model) refine(ctx context.Context, v *version, progress func(done, tota
 	}
 	refined := *v
 	refined.adopt(solution, v)
+	refined.lookAhead(m.time)
 	return &refined, report, cmp.Or(m.publish(v, solution), err)
 }
 

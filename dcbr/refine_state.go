@@ -7,7 +7,6 @@ import (
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/coupled"
 	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
-	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/pde"
 )
 
@@ -16,6 +15,7 @@ type refinement struct {
 	solution *coupled.Solution // nil unless one is in force
 	mask     *coupled.Mask     // where Local answers all the same
 	solved   *sample.Set       // the samples behind the solution
+	onward   *onward           // unless nil, it answers after the solution ends
 
 	params []coupled.Estimate
 
@@ -48,6 +48,7 @@ func (m *Model) record(v *version, change func(*refinement)) {
 	if r.epoch != nil {
 		r.epoch.next, r.epoch.change = next, change
 	}
+	v.lookAhead(m.time)
 	r.epoch, r.due = next, m.pairwise == nil && m.mustRefine(v)
 }
 
@@ -87,16 +88,19 @@ func (m *Model) noteRemoved(v *version) { m.record(v, (*refinement).drop) }
 func (m *Model) noteForgotten(v *version) {
 	cut := v.cut
 	m.record(v, func(r *refinement) {
-		if r.solution != nil && r.solution.End() < cut {
+		if r.solution != nil && r.solution.End(r.mask) < cut {
 			r.drop()
 		}
 	})
 }
 
-// noteInvalidated drops a solution that used the equations at or after a time.
+// noteInvalidated drops as much of a solution as used the equations at or after a time.
 func (m *Model) noteInvalidated(v *version, from float64) {
 	m.record(v, func(r *refinement) {
-		if r.solution != nil && (m.time < 0 || from <= r.solution.End()) {
+		if r.solution == nil {
+			return
+		}
+		if r.solution = r.solution.Before(from); r.solution == nil {
 			r.drop()
 		}
 	})
@@ -167,34 +171,4 @@ func (m *Model) refineOnce(ctx context.Context, v *version) (*version, error) {
 		e.outcome.Store(&outcome{refined, err})
 	}
 	return refined, err
-}
-
-// empty reports whether v has nothing to answer from.
-func (v *version) empty() bool { return v.refined.solution == nil && v.local.Samples().Blank() }
-
-// gather adds to b the tiles that answer at b.At: Refine's, Local's, or, where one
-// hands over to the other, both.
-func (v *version) gather(ctx context.Context, b *tile.Blend) error {
-	r := &v.refined
-	if r.solution == nil {
-		return v.local.Gather(ctx, b)
-	}
-	local := r.mask.Share(&b.At)
-	r.mask.Shorten(b.Span, &b.At)
-	if local < 1 {
-		if err := r.solution.Gather(ctx, b); err != nil || local == 0 && len(b.Parts()) > 0 {
-			return fromCoupled(err)
-		}
-	}
-	if len(b.Parts()) == 0 {
-		return v.local.Gather(ctx, b)
-	}
-	b.Reset(b.At[:])
-	if err := v.local.Gather(ctx, b); err != nil {
-		return err
-	}
-	refined := b.Blank()
-	err := r.solution.Gather(ctx, &refined)
-	b.Mix(&refined, 1-local)
-	return err
 }

@@ -71,7 +71,7 @@ func (s *solve) inheritErrors(out *Solution, response []float64) {
 			floats.AddConst(s.before.sequel.carried[f], t.Std[f])
 		}
 	}
-	if out.sequel = s.newSequel(out); out.sequel != nil {
+	if out.sequel = s.sequelOf(out); out.sequel != nil {
 		out.sequel.disturbed = disturbed
 	}
 	if s.before == nil {

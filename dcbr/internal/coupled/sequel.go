@@ -21,16 +21,23 @@ var ErrHorizon = errors.New("past the horizon of the refined solution")
 // A sequel continues a solution whose laws hold for longer than it lasts.
 // Each slab is solved when a query first reaches it, from the end of the one before.
 type sequel struct {
-	problem   Problem
-	slab      int
-	longest   float64       // of the slabs so far
-	carried   []float64     // the typical standard error of each field's last state
-	futile    float64       // see [evidence.futile]
-	disturbed *tile.Tree    // see disturbance.go; turn guards it, and it goes once next is solved
+	legacy
+	disturbed *tile.Tree    // see disturbance.go; turn guards it, and past the first slab it goes once next is solved
 	turn      chan struct{} // held while next is solved
 	next      atomic.Pointer[Solution]
 	broken    bool // no slab can follow; turn guards it
 }
+
+// A legacy is what a slab hands on besides its fields.
+type legacy struct {
+	problem Problem
+	slab    int
+	longest float64   // of the slabs so far
+	carried []float64 // the typical standard error of each field's last state
+	futile  float64   // see [evidence.futile]
+}
+
+func newSequel(l legacy) *sequel { return &sequel{legacy: l, turn: make(chan struct{}, 1)} }
 
 // continues reports whether the laws go on after the box, and may be all that it takes to follow
 // them: there are conditions, or space has no edge that would need one.
@@ -46,9 +53,9 @@ func (e *evidence) continues() bool {
 	return true
 }
 
-// newSequel returns the sequel of a solution, or nil if it has none: the domain ends
+// sequelOf returns the sequel of a solution, or nil if it has none: the domain ends
 // with it, or its last state is not determined.
-func (e *evidence) newSequel(s *Solution) *sequel {
+func (e *evidence) sequelOf(s *Solution) *sequel {
 	if !e.continues() {
 		return nil
 	}
@@ -56,10 +63,10 @@ func (e *evidence) newSequel(s *Solution) *sequel {
 	if !determined {
 		return nil
 	}
-	q := &sequel{longest: e.box.Width(e.time), carried: carried, futile: coarse, turn: make(chan struct{}, 1), problem: e.alone()}
-	last := &sequel{slab: -1, carried: make([]float64, e.fields)}
+	q := legacy{longest: e.box.Width(e.time), carried: carried, futile: coarse, problem: e.alone()}
+	last := legacy{slab: -1, carried: make([]float64, e.fields)}
 	if e.before != nil {
-		last = e.before.sequel
+		last = e.before.sequel.legacy
 	}
 	const share = 0.1 // of the error that this slab adds
 	for f, orders := range e.orders {
@@ -68,7 +75,7 @@ func (e *evidence) newSequel(s *Solution) *sequel {
 		}
 	}
 	q.slab, q.longest, q.futile = last.slab+1, max(q.longest, last.longest), max(q.futile, last.futile)
-	return q
+	return newSequel(q)
 }
 
 // evolves reports whether some field has a rate.
@@ -114,12 +121,25 @@ func (e *evidence) futile() float64 {
 	return e.before.sequel.futile
 }
 
-// End returns the last time that s answers for.
-func (s *Solution) End() float64 {
-	if s.sequel != nil || s.time < 0 {
+// End returns the last time that s answers for, under a mask.
+func (s *Solution) End(m *Mask) float64 {
+	if s.time < 0 || s.sequel != nil && (m == nil || !m.overtaken) {
 		return math.Inf(1)
 	}
 	return s.box.Hi[s.time]
+}
+
+// Before returns s without what it took from the laws at or after a time, or nil if that leaves nothing.
+func (s *Solution) Before(time float64) *Solution {
+	if s.time < 0 || time <= s.box.Hi[s.time] {
+		return nil
+	}
+	kept := *s
+	if s.sequel != nil {
+		kept.sequel = newSequel(s.sequel.legacy)
+		kept.sequel.disturbed = s.sequel.disturbed
+	}
+	return &kept
 }
 
 // Gather adds to b the tiles that reach b.At. It adds none outside the solution.
@@ -181,7 +201,9 @@ func (s *Solution) continued(ctx context.Context) (*Solution, error) {
 			return nil, err
 		}
 		if q.broken = next == nil; !q.broken {
-			q.disturbed = nil
+			if q.slab > 0 {
+				q.disturbed = nil
+			}
 			q.next.Store(next)
 			return next, nil
 		}

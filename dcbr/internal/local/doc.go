@@ -17,6 +17,7 @@
 //	expand       the short series that is published
 //	march        slabs of time after the last sample, each from the end of the one before
 //	inherit      the error that a slab takes over, and how it moves and grows
+//	onward       a march from the end of another method's answers
 //	ordinary     the same as a covariance, where time is the only axis
 //
 // A tile is a pure function of its frame, its site and the samples near it, which

@@ -29,6 +29,7 @@ type forest struct {
 	frame      *Frame
 	generation int     // of the cache
 	last, step float64 // the time of the last sample, and the length of a slab
+	first      int     // the first slab that is solved
 	past       *grove
 
 	mutex        sync.Mutex
@@ -50,7 +51,9 @@ func (v *View) newForest(frame *Frame) *forest {
 	if v.time >= 0 {
 		f.last, f.step = v.samples.Bounds().Hi[v.time], slabLength*frame.Lengths[v.time]
 	}
-	f.past = f.newGrove(-1)
+	if f.past = f.newGrove(-1); v.takeover != nil && f.step > 0 {
+		f.align(v.takeover)
+	}
 	return f
 }
 

@@ -62,10 +62,10 @@ func (f *forest) forecast(ctx context.Context, b *tile.Blend) error {
 	if steps >= MaxSlabs {
 		return fmt.Errorf("%w, which is at %g", ErrHorizon, f.start(MaxSlabs))
 	}
-	slab := int(steps)
+	slab := max(int(steps), f.first)
 	share, before := 1-ramp(steps-float64(slab), delay, handover), b.Blank()
 	b.Span.End(f.view.time, b.At[f.view.time])
-	if share > 0 {
+	if share > 0 && !f.takesOver(slab) {
 		if err := f.grove(slab-1).gather(ctx, &before); err != nil {
 			return err
 		}
@@ -94,7 +94,8 @@ func (f *forest) origin(ctx context.Context, s *site) (*findings, error) {
 // A state is the fields on a lattice in space, at a few times up to the start of a
 // slab. Its nodes are evaluated when they are first needed.
 type state struct {
-	from   func(context.Context, *tile.Blend) error
+	from   source
+	past   source // nil unless from is another method's
 	view   *View
 	box    tile.Box
 	counts []int
@@ -105,11 +106,15 @@ type state struct {
 var stencil = [...]struct{ span, margin float64 }{{}, {10, 10}, {5, 3.6}, {3, 1.9}}
 
 func (f *forest) newState(slab int) *state {
-	return f.stateAt(f.start(slab), -f.step/2, func(ctx context.Context, b *tile.Blend) error { return f.grove(slab-1).gather(ctx, b) })
+	s := f.stateAt(f.start(slab), -f.step/2, f.preceding(slab))
+	if f.takesOver(slab) {
+		s.past = f.past.gather
+	}
+	return s
 }
 
 // stateAt lays a lattice whose times run from t over a span, forward or back.
-func (f *forest) stateAt(t, span float64, from func(context.Context, *tile.Blend) error) *state {
+func (f *forest) stateAt(t, span float64, from source) *state {
 	const fewest = 12 // nodes across the samples
 	v, domain := f.view, f.view.domain()
 	s := &state{from: from, view: v, box: v.samples.Bounds(), counts: make([]int, v.axes)}
@@ -182,6 +187,9 @@ func (s *state) node(ctx context.Context, x tile.Point) (*sample.Reading, error)
 		if b.Leader() != nil {
 			r = &sample.Reading{At: x[:v.axes], Values: slices.Repeat([]float64{math.NaN()}, v.columns), Std: make([]float64, v.columns)}
 			b.Evaluate(r.Values[:v.fields], r.Std)
+			if err := s.doubtEdge(ctx, inside, r.Std); err != nil {
+				return nil, err
+			}
 			for c, std := range r.Std {
 				if c >= v.fields || math.IsInf(std, 1) {
 					r.Values[c], r.Std[c] = math.NaN(), 0

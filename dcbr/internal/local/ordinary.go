@@ -54,9 +54,11 @@ func (p *patch) takeCovariance(ctx context.Context) error {
 		return err
 	}
 	if t := b.Leader(); t != nil {
-		p.covariance = t.Note.(*findings).handed
+		if found, ours := t.Note.(*findings); ours {
+			p.covariance = found.handed
+		}
 	}
-	if p.covariance == nil { // the state is from the past
+	if p.covariance == nil { // the state is not from a slab
 		std := make([]float64, p.view.fields)
 		for f := range std {
 			if len(p.prior.columns[f].data) > 0 {

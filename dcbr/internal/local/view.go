@@ -24,6 +24,7 @@ type View struct {
 	scales   *scales
 	changes  int // samples added or withdrawn since scales were due
 	cache    *cache
+	takeover *takeover // nil unless the View only goes on from another method
 	forest   atomic.Pointer[forest]
 }
 

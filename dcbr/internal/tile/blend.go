@@ -88,6 +88,24 @@ func (b *Blend) Leader() *Tile {
 	return leader.Tile
 }
 
+// Determined reports whether b has tiles, and [Blend.Evaluate] would find every field determined.
+func (b *Blend) Determined() bool {
+	t := b.Leader()
+	if t == nil {
+		return false
+	}
+	var z Point
+	var cell cell
+	t.local(&b.At, &z)
+	cell.locate(z[:t.Basis.Axes], t.StdNodes)
+	for f := range t.Count() {
+		if errorOf(cell.interpolate(t.roots[f*cell.nodes:]), t.limit(f, true)) == infinity {
+			return false
+		}
+	}
+	return true
+}
+
 // Evaluate sets the fields' values and every column's standard error, which is
 // infinite where the column is not determined. b must not be empty.
 func (b *Blend) Evaluate(values, std []float64) {
