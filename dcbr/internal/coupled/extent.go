@@ -15,6 +15,7 @@ import (
 // has no end, that of the samples with or without margins. Along an axis for which neither
 // gives an end, it has none.
 func (e *evidence) extent(margins bool) (box tile.Box) {
+	sampled := e.sampledExtent(margins)
 	for a := range e.axes {
 		box.Lo[a], box.Hi[a] = math.Inf(-1), math.Inf(1)
 		if e.region != nil {
@@ -24,17 +25,22 @@ func (e *evidence) extent(margins bool) (box tile.Box) {
 		if e.Samples.Blank() {
 			continue
 		}
-		bounds := e.Samples.Bounds()
-		if margins {
-			lo, hi := e.margin(a, bounds.Lo[a])*bounds.Width(a), e.margin(a, bounds.Hi[a])*bounds.Width(a)
-			bounds.Lo[a], bounds.Hi[a] = bounds.Lo[a]-lo, bounds.Hi[a]+hi
-		}
 		if math.IsInf(box.Lo[a], 0) || a == e.time && e.Forgetful {
-			box.Lo[a] = max(box.Lo[a], bounds.Lo[a])
+			box.Lo[a] = max(box.Lo[a], sampled.Lo[a])
 		}
 		if math.IsInf(box.Hi[a], 0) {
-			box.Hi[a] = bounds.Hi[a]
+			box.Hi[a] = sampled.Hi[a]
 		}
+	}
+	return box
+}
+
+// sampledExtent returns the box of the samples, with or without margins.
+func (e *evidence) sampledExtent(margins bool) tile.Box {
+	box := e.Samples.Bounds()
+	for a := 0; a < e.axes && margins && !e.Samples.Blank(); a++ {
+		lo, hi := e.margin(a, box.Lo[a])*box.Width(a), e.margin(a, box.Hi[a])*box.Width(a)
+		box.Lo[a], box.Hi[a] = box.Lo[a]-lo, box.Hi[a]+hi
 	}
 	return box
 }

@@ -76,10 +76,21 @@ func (e *evidence) nonlinear() bool {
 // startsOnly reports whether a box can be solved a slab at a time: conditions are all there
 // is, with none at the end of time.
 func (e *evidence) startsOnly(box tile.Box) bool {
-	return e.time >= 0 && len(e.conditions) > 0 && e.Samples.Blank() && len(e.unknowns) == 0 && !slices.ContainsFunc(e.conditions, func(b *pde.Boundary) bool {
+	return e.time >= 0 && len(e.conditions) > 0 && e.Samples.Blank() && len(e.unknowns) == 0 && !e.hasLateCondition(box)
+}
+
+func (e *evidence) hasLateCondition(box tile.Box) bool {
+	return slices.ContainsFunc(e.conditions, func(b *pde.Boundary) bool {
 		axis, at, flat := b.Face()
 		return flat && axis == e.time && at > box.Lo[e.time]
 	})
+}
+
+// outlastsSamples reports whether a nonlinear evolution goes on well after the last sample.
+func (e *evidence) outlastsSamples(box tile.Box) bool {
+	const well = 0.15 // of the box
+	return e.time >= 0 && !e.Samples.Blank() && e.nonlinear() && e.evolves() && !e.periodic(e.time) && !e.hasLateCondition(box) &&
+		e.Samples.Bounds().Hi[e.time] < box.Hi[e.time]-well*box.Width(e.time)
 }
 
 // marches reports whether it must be. That is so where time has no end, and where equations
@@ -119,7 +130,12 @@ func (e *evidence) march(ctx context.Context, box tile.Box) (*Solution, error) {
 		return nil, err
 	}
 	first.Kept = 1
-	for s := first; err == nil && s.sequel != nil && !math.IsInf(box.Hi[e.time], 1); {
+	return first, e.marchOn(ctx, first)
+}
+
+// marchOn solves the slabs up to the end of time, if it has one, and adds them to the first one's summary.
+func (e *evidence) marchOn(ctx context.Context, first *Solution) (err error) {
+	for s := first; err == nil && s.sequel != nil && !math.IsInf(e.endOfTime(), 1); {
 		if s, err = s.continued(ctx); err == nil {
 			first.Tiles, first.Unknowns, first.Stop = first.Tiles+s.Tiles, first.Unknowns+s.Unknowns, max(first.Stop, s.Stop)
 			first.Estimate, first.Residual = max(first.Estimate, s.Estimate, s.inherited), max(first.Residual, s.Residual)
@@ -129,5 +145,5 @@ func (e *evidence) march(ctx context.Context, box tile.Box) (*Solution, error) {
 		first.Stop = max(first.Stop, Stalled)
 	}
 	// Any other failure comes again to the query that reaches so far.
-	return first, ctx.Err()
+	return ctx.Err()
 }

@@ -99,7 +99,7 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 func (e *evidence) solveAll(ctx context.Context) (*Solution, error) {
 	box := e.extent(true)
 	if !e.startsOnly(box) {
-		s, err := e.solveWhole(ctx, box)
+		s, err := e.solveSampled(ctx, box)
 		if err != nil {
 			return s, err
 		}
@@ -115,6 +115,26 @@ func (e *evidence) solveAll(ctx context.Context) (*Solution, error) {
 		return s, err
 	}
 	return e.solveWhole(ctx, box)
+}
+
+// solveSampled solves a box that has samples. Nonlinear equations are marched on from where those
+// end, for the reason that [evidence.marches] gives.
+func (e *evidence) solveSampled(ctx context.Context, box tile.Box) (*Solution, error) {
+	if !e.outlastsSamples(box) {
+		return e.solveWhole(ctx, box)
+	}
+	sampled := box
+	sampled.Hi[e.time] = e.sampledExtent(true).Hi[e.time]
+	s, err := e.solveWhole(ctx, sampled)
+	switch {
+	case err != nil || s.Kept == 0:
+		return s, err
+	case s.sequel != nil:
+		return s, e.marchOn(ctx, s)
+	case len(e.conditions) > 0: // the last state is free, and later conditions may fix it
+		return e.solveWhole(ctx, box)
+	}
+	return s, nil
 }
 
 // solveWhole solves a box at once.
