@@ -71,7 +71,10 @@ func TestAForecastWithAConditionAtTheInflowStaysSure(t *testing.T) {
 	}
 }
 
-var clockVars = pde.Vars{Axes: []string{"t"}, Time: "t", Fields: []string{"u"}}
+var (
+	clockVars  = pde.Vars{Axes: []string{"t"}, Time: "t", Fields: []string{"u"}}
+	oscillator = must(pde.Parse(clockVars, "u_tt = 3*(1 - u^2)*u_t - u"))
+)
 
 // vanDerPol integrates u″ = 3(1 − u²)u′ − u from u = 2 at rest, by the classical Runge-Kutta method.
 func vanDerPol(x []float64) float64 {
@@ -97,10 +100,9 @@ func instants(n int, from, to float64, seed uint64) [][]float64 {
 }
 
 func TestAForecastFollowsARelaxationOscillatorThroughItsJumps(t *testing.T) {
-	sys := must(pde.Parse(clockVars, "u_tt = 3*(1 - u^2)*u_t - u"))
 	var errs []float64
 	for seed := range uint64(5) {
-		g := gradeOf(t, modelOf(t, sys, measure(instants(60, 0, 15, seed), vanDerPol)), 0, vanDerPol, instants(40, 15, 30, 9))
+		g := gradeOf(t, modelOf(t, oscillator, measure(instants(60, 0, 15, seed), vanDerPol)), 0, vanDerPol, instants(40, 15, 30, 9))
 		expectBelow(t, "the share outside 2 Std", 1-g.covered, 0.05)
 		errs = append(errs, g.rms)
 	}
@@ -144,7 +146,8 @@ func TestRefineForecastsWhereSpaceHasNoEdge(t *testing.T) {
 		samples [][]float64
 		later   []float64
 	}{
-		{must(pde.Parse(clockVars, "u_tt = 3*(1 - u^2)*u_t - u")), vanDerPol, instants(60, 0, 15, 2), []float64{30}},
+		{oscillator, vanDerPol, instants(60, 0, 15, 2), []float64{30}},
+		{must(oscillator.Within(pde.Box{Lo: []float64{0}, Hi: []float64{30}})), vanDerPol, instants(60, 0, 15, 2), []float64{30}},
 		{must(must(pde.Parse(rodVars, "u_t + u_x = 0")).Within(ring, pde.Periodic(0))), ripple, scattered(150, 2, 1), []float64{0.3, 2.5}},
 	} {
 		model := modelOf(t, c.sys, measure(c.samples, c.truth))
