@@ -136,6 +136,19 @@ func TestAForecastDoubtsEquationsThatTheSamplesContradict(t *testing.T) {
 	expectBelow(t, "the share outside 2 Std", 1-gradeOf(t, model, 0, truth, instants(40, 3, 6, 2)).covered, 0.05)
 }
 
+func TestAnOrdinaryEquationIsHonestInAGap(t *testing.T) {
+	outside := 0.0
+	for seed := range uint64(4) {
+		model := modelOf(t, oscillator, measure(append(instants(30, 0, 10, seed), instants(30, 20, 30, seed)...), vanDerPol))
+		for _, x := range instants(50, 10, 20, 9) {
+			if p, err := model.Predict(x); err == nil && math.Abs(p.Values[0]-vanDerPol(x)) > 10*p.Std[0] {
+				outside += 1.0 / 200
+			}
+		}
+	}
+	expectBelow(t, "the share outside 10 Std", outside, 0.1)
+}
+
 func TestRefineForecastsWhereSpaceHasNoEdge(t *testing.T) {
 	t.Parallel()
 	ripple := func(x []float64) float64 { return math.Sin(2*math.Pi*(x[0]-x[1])) + math.Cos(6*math.Pi*(x[0]-x[1]))/3 }
@@ -149,6 +162,7 @@ func TestRefineForecastsWhereSpaceHasNoEdge(t *testing.T) {
 		{oscillator, vanDerPol, instants(60, 0, 15, 2), []float64{30}},
 		{must(oscillator.Within(pde.Box{Lo: []float64{0}, Hi: []float64{30}})), vanDerPol, instants(60, 0, 15, 2), []float64{30}},
 		{must(must(pde.Parse(rodVars, "u_t + u_x = 0")).Within(ring, pde.Periodic(0))), ripple, scattered(150, 2, 1), []float64{0.3, 2.5}},
+		{must(must(pde.Parse(rodVars, "u_t + u_x = 0")).Within(ring, pde.Periodic(0))), ripple, lattice(80, 2)[:79], []float64{0.3, 2.5}},
 	} {
 		model := modelOf(t, c.sys, measure(c.samples, c.truth))
 		must(model.Refine(t.Context()))

@@ -65,7 +65,7 @@ type Report struct {
 // information from far away, and estimates the unknown coefficients. It takes
 // seconds. Predictions then use its result wherever that predicts held-out samples
 // at least as well as Local does. Samples that enclose nothing to solve on, such as
-// one snapshot, are no error: the report then says that nothing was kept.
+// one snapshot with open edges, are no error: the report then says that nothing was kept.
 //
 // The model stays usable meanwhile. If ctx ends, Refine keeps its best result so
 // far, and returns its report together with the context's error.

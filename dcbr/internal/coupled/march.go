@@ -89,8 +89,11 @@ func (e *evidence) hasLateCondition(box tile.Box) bool {
 // outlastsSamples reports whether a nonlinear evolution goes on well after the last sample.
 func (e *evidence) outlastsSamples(box tile.Box) bool {
 	const well = 0.15 // of the box
-	return e.time >= 0 && !e.Samples.Blank() && e.nonlinear() && e.evolves() && !e.periodic(e.time) && !e.hasLateCondition(box) &&
-		e.Samples.Bounds().Hi[e.time] < box.Hi[e.time]-well*box.Width(e.time)
+	if e.time < 0 || e.Samples.Blank() || !e.nonlinear() || !e.evolves() || e.periodic(e.time) || e.hasLateCondition(box) {
+		return false
+	}
+	last := e.Samples.Bounds().Hi[e.time]
+	return last < box.Hi[e.time]-well*box.Width(e.time) && (last > box.Lo[e.time] || e.closed())
 }
 
 // marches reports whether it must be. That is so where time has no end, and where equations

@@ -39,12 +39,14 @@ type legacy struct {
 
 func newSequel(l legacy) *sequel { return &sequel{legacy: l, turn: make(chan struct{}, 1)} }
 
-// continues reports whether the laws go on after the box, and may be all that it takes to follow
-// them: there are conditions, or space has no edge that would need one.
+// continues reports whether the laws go on after the box, and can be followed there.
 func (e *evidence) continues() bool {
-	if e.time < 0 || e.box.Hi[e.time] >= e.endOfTime() || e.periodic(e.time) {
-		return false
-	}
+	return e.time >= 0 && e.box.Hi[e.time] < e.endOfTime() && !e.periodic(e.time) && e.closed()
+}
+
+// closed reports whether a state may be all that the laws need: there are conditions, or space
+// has no edge that would need one.
+func (e *evidence) closed() bool {
 	for a := range e.axes {
 		if a != e.time && !e.periodic(a) {
 			return len(e.conditions) > 0

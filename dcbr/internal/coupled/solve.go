@@ -139,12 +139,13 @@ func (e *evidence) solveSampled(ctx context.Context, box tile.Box) (*Solution, e
 
 // solveWhole solves a box at once.
 func (e *evidence) solveWhole(ctx context.Context, box tile.Box) (*Solution, error) {
-	if t := e.time; t >= 0 && len(e.conditions) > 0 && box.Width(t) == 0 {
+	if t := e.time; t >= 0 && e.closed() && box.Width(t) == 0 {
 		length, err := e.firstLength(ctx, box) // the samples are all of the first instant
 		if err != nil {
 			return nil, err
 		}
-		box.Hi[t] = box.Lo[t] + length
+		e.Warm = nil
+		return e.judged(ctx, func(ctx context.Context) (*Solution, error) { return e.solveSlab(ctx, box, length) })
 	}
 	if e.resumable(box) {
 		box = e.Warm.box

@@ -13,6 +13,8 @@ func (e *evidence) wins(duels []duel) bool {
 	const astray = 0.25
 	ours, their := totals(duels)
 	switch lead, majority := lead(duels), majority(duels); {
+	case e.oneInstant() && ours < square(astray)*float64(len(duels)):
+		return true
 	case beaten(duels), ours > square(astray)*float64(len(duels)) && !e.knowsMore():
 		return false
 	case math.Abs(lead) > likelySigmas:
@@ -34,6 +36,11 @@ func (e *evidence) wins(duels []duel) bool {
 
 // knowsMore reports whether a solution has more to give than the duels test.
 func (e *evidence) knowsMore() bool { return len(e.conditions) > 0 || e.hasHiddenField() }
+
+// oneInstant reports whether the samples only start a solution off, so that duels say nothing of the rest.
+func (e *evidence) oneInstant() bool {
+	return e.time >= 0 && e.closed() && e.Samples.Bounds().Hi[e.time] == e.box.Lo[e.time]
+}
 
 func totals(duels []duel) (ours, their float64) {
 	for _, d := range duels {
@@ -112,7 +119,7 @@ func sigmas(duels []duel, gain func(duel) float64) float64 {
 // losses returns the function that tells which places go to the rival.
 func (e *evidence) losses(duels []duel) func(x tile.Point) bool {
 	wins := len(duels) == 0 || e.wins(duels)
-	if len(duels) < enoughDuels {
+	if len(duels) < enoughDuels || e.oneInstant() {
 		return func(tile.Point) bool { return !wins }
 	}
 	floor := localDuels * slight(duels)

@@ -15,8 +15,8 @@ import (
 // there is, so running out of them is no failure.
 func (p *patch) iterate(ctx context.Context) error {
 	steps := 4
-	if p.covariance != nil {
-		steps = 10 // nothing but the equations leads the way
+	if p.axes == 1 {
+		steps = 10 // they are cheap, and may have far to lead from the data
 	}
 	p.active = p.all()
 	report, err := solver.Iterate(ctx, p, solver.OuterOptions{MaxIterations: steps, Tolerance: p.site.tolerance})
@@ -39,6 +39,7 @@ func (p *patch) Step(context.Context) (solver.Step, error) {
 	if step.Size, _ = p.defect(stride); !(step.Size <= clearly*p.site.tolerance) {
 		step.Size, err = p.polish()
 	}
+	p.unsettled = step.Size * p.level()
 	return step, err
 }
 
@@ -90,13 +91,7 @@ func (p *patch) defect(stride int) (size float64, errs defects) {
 		moved[k] = p.newBlock(b.relation, thinned[b.points])
 	}
 	p.nonlinearTerms(moved)
-	level := 0.0 // of the error that leave-one-out finds, relative to the amplitudes
-	for f, a := range p.amplitude {
-		level = max(level, p.misses[f]/a, 1e-7*p.frame.Columns[f].Spread/a)
-	}
-	if p.covariance != nil {
-		level = min(level, 1e-7) // the levels of a state do not foretell each other
-	}
+	level := p.level()
 	for k, b := range curved {
 		m := moved[k]
 		p.linearise(m, m.next)
@@ -126,6 +121,18 @@ func (p *patch) defect(stride int) (size float64, errs defects) {
 		}
 	}
 	return size, errs
+}
+
+// level returns the error that leave-one-out finds, relative to the amplitudes. An exacting
+// patch gets far below that once its equations are met.
+func (p *patch) level() (level float64) {
+	for f, a := range p.amplitude {
+		level = max(level, p.misses[f]/a, 1e-7*p.frame.Columns[f].Spread/a)
+	}
+	if p.exacting() {
+		return min(level, 1e-5)
+	}
+	return level
 }
 
 // Merit accepts every step: one that diverges loses at leave-one-out.

@@ -30,7 +30,8 @@ type patch struct {
 	multipliers []float64
 	precisions  []float64 // of the measured rows, from the factor
 	solution    solution
-	check       // of the solution
+	unsettled   float64 // the error of its linearisation, relative to the amplitudes
+	check               // of the solution
 
 	findings
 }

@@ -76,6 +76,9 @@ func (p *patch) mapErrors(t *tile.Tile) {
 		for i := range std {
 			std[i] = math.Hypot(max(std[i], least), p.frame.Columns[c].aliased+p.frame.Columns[c].suspected)
 		}
+		for i := 0; p.axes == 1 && c < v.fields && i < len(std); i++ {
+			std[i] = math.Hypot(std[i], p.strayError(c, &nodes.at[i]))
+		}
 		for i := 0; p.site.slab >= 0 && c < len(p.violation) && i < len(std); i++ {
 			std[i] = math.Hypot(std[i], p.violation[c]*p.site.elapsed(&nodes.at[i], v.time))
 		}
@@ -122,6 +125,16 @@ func (p *patch) mapErrors(t *tile.Tile) {
 	if v.ordinary() && p.site.slab >= 0 {
 		p.handOn(own[:v.fields])
 	}
+}
+
+// strayError returns what nonlinear equations add to a field's error on one axis. They leave little
+// posterior variance about any path, be it one that has not converged or one that is far from all data.
+func (p *patch) strayError(field int, x *tile.Point) float64 {
+	const times = 3 // the misses of leave-one-out
+	if p.site.resumes() || !slices.ContainsFunc(p.physics, func(b *block) bool { return len(b.nonlinear.Terms) > 0 }) {
+		return 0
+	}
+	return max(p.unsettled*p.amplitude[field], times*p.misses[field]*p.remoteness(p.view.measures[field], x))
 }
 
 // calibration returns the factor from a posterior variance at x to an honest one.
