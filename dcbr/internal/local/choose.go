@@ -44,13 +44,12 @@ func (p *patch) solve(ctx context.Context) error {
 	if err := p.attempt(ctx, firstStretch, tightSlack); err != nil {
 		return err
 	}
-	if p.view.searching && !p.site.restart && p.covariance == nil && p.excess > fairMiss {
-		if err := p.chooseLengths(ctx); err != nil {
+	if p.covariance != nil {
+		if err := p.hasten(ctx); err != nil {
 			return err
 		}
-	}
-	if p.exacting() {
-		if err := p.hasten(ctx); err != nil {
+	} else if p.view.searching && !p.site.restart && p.excess > fairMiss {
+		if err := p.chooseLengths(ctx); err != nil {
 			return err
 		}
 	}
@@ -135,26 +134,6 @@ func (p *patch) chooseLengths(ctx context.Context) error {
 		}
 		if p.stretch != firstStretch {
 			break
-		}
-	}
-	return nil
-}
-
-// exacting reports whether the equations alone limit a patch's accuracy: it has one axis, and exact data.
-func (p *patch) exacting() bool { return p.covariance != nil || p.axes == 1 && !p.frame.noisy }
-
-// hasten shortens the length of a single axis while that eases the strain. The data need not show
-// that the fields move faster between or after them, but the equations do.
-func (p *patch) hasten(ctx context.Context) error {
-	const ratio = 0.6
-	tries, easy, relief := 2, float64(strained), 0.2 // wrong equations strain the samples too
-	if p.covariance != nil {
-		tries, easy, relief = 6, 5, 0.9
-	}
-	eases := func(now, before check) bool { return now.strain < relief*before.strain }
-	for stretch := p.stretch * ratio; tries > 0 && p.strain > easy; stretch, tries = stretch*ratio, tries-1 {
-		if _, err := p.tryStretch(ctx, stretch, eases); err != nil {
-			return err
 		}
 	}
 	return nil

@@ -123,13 +123,13 @@ func (p *patch) defect(stride int) (size float64, errs defects) {
 	return size, errs
 }
 
-// level returns the error that leave-one-out finds, relative to the amplitudes. An exacting
-// patch gets far below that once its equations are met.
+// level returns the error that leave-one-out finds, relative to the amplitudes. Exact data on
+// one axis get far below that once the equations are met.
 func (p *patch) level() (level float64) {
 	for f, a := range p.amplitude {
 		level = max(level, p.misses[f]/a, 1e-7*p.frame.Columns[f].Spread/a)
 	}
-	if p.exacting() {
+	if p.covariance != nil || p.axes == 1 && !p.frame.noisy {
 		return min(level, 1e-5)
 	}
 	return level

@@ -17,6 +17,19 @@ import (
 // ordinary reports whether time is the only axis.
 func (m *Method) ordinary() bool { return m.axes == 1 && m.time == 0 }
 
+// hasten shortens the length of a slab while that eases the strain. The few levels of a state
+// cannot show that the fields are about to move faster, but the equations do.
+func (p *patch) hasten(ctx context.Context) error {
+	const shortest, ratio, easy, relief = 0.03, 0.6, 5, 0.9
+	eases := func(now, before check) bool { return now.strain < relief*before.strain }
+	for stretch := firstStretch * ratio; stretch > shortest && p.strain > easy; stretch *= ratio {
+		if _, err := p.tryStretch(ctx, stretch, eases); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // smoothErrors returns the covariance of a state whose fields have the given errors, which are
 // independent of each other and vary slowly from level to level.
 func (p *patch) smoothErrors(std []float64) *mat.Dense {
