@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dcbr-go/dcbr/dcbr"
 	"github.com/dcbr-go/dcbr/pde"
 )
@@ -181,6 +183,13 @@ func TestAForecastGoesOnFromTheRefinedSolution(t *testing.T) {
 	before := gradeOf(t, model, 0, front, queries)
 	must(model.Refine(t.Context()))
 	after := gradeOf(t, model, 0, front, queries)
+	xs, times, values := make([]float64, 60), []float64{0.9, 1.2}, make([]float64, 120)
+	if err := model.FillGrid(t.Context(), [][]float64{floats.Span(xs, 0.3, 0.8), times}, values, nil); err != nil {
+		t.Fatal(err)
+	}
+	for i, v := range values {
+		expectNear(t, "a point of a grid", v, answerAt(t, model, xs[i%len(xs)], times[i/len(xs)]).Values[0], 1e-12)
+	}
 	expectBelow(t, "the error", after.rms, before.rms/4)
 	expectBelow(t, "the share outside 2 Std", 1-after.covered, 0.05)
 }

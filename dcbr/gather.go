@@ -21,7 +21,7 @@ func (v *version) gather(ctx context.Context, b *tile.Blend) error {
 	share := r.mask.Share(&b.At)
 	r.mask.Shorten(b.Span, &b.At)
 	if share < 1 {
-		if err := r.gather(ctx, b); err != nil || share == 0 && len(b.Parts()) > 0 {
+		if err := r.gather(ctx, b); err != nil || share == 0 && (len(b.Parts()) > 0 || b.Scouting) {
 			return err
 		}
 	}
