@@ -80,3 +80,14 @@ func TestALayeredWall(t *testing.T) {
 		}
 	}
 }
+
+// Inside the disc u is about x + √(1 − y²). Beyond its wall, the series grow a thousand times as large.
+func TestALayerOnACurvedWallIsSolvedOrRefused(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	disc := pde.Ball{Center: []float64{0, 0}, Radius: 1}
+	sys := must(must(pde.Parse(planeVars, "u_x = 1e-3*lap(u) + 1")).Within(disc, pde.On(disc.Surface(), "u = 0")))
+	if p, err := modelOf(t, sys, nil).Predict([]float64{0, 0}); !errors.Is(err, dcbr.ErrOutOfReach) {
+		expectNear(t, "u at the centre", p.Values[0], 1, 0.01)
+	}
+}

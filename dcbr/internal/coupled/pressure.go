@@ -23,6 +23,12 @@ func (s *solve) contradicted(stop Stop) bool {
 	return stop == Stalled && s.pressure < 1 && s.best.Residual > contradiction
 }
 
+// unmet reports whether laws alone leave the best round as unsure as its fields are large.
+func (s *solve) unmet() bool {
+	const gross, unsure = 0.1, 0.5
+	return len(s.readings) == 0 && s.best.Residual > gross && s.best.Estimate > unsure
+}
+
 // repudiate makes a solution determine nothing.
 func (s *Solution) repudiate() {
 	for _, t := range s.tiles {

@@ -37,7 +37,7 @@ func (e *evidence) solveTiles(ctx context.Context) (*Solution, error) {
 			stop, err = Cancelled, ctx.Err()
 		}
 	}
-	if s.best.Stop = stop; s.contradicted(stop) || s.sunk() {
+	if s.best.Stop = stop; s.contradicted(stop) || s.sunk() || s.unmet() {
 		s.best.repudiate()
 	}
 	s.admitOtherStarts(s.best)

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/dcbr-go/dcbr/taylor"
 )
 
 // leastScale keeps squares from underflowing where all that drives a field is the far tail of a pulse.
@@ -76,9 +78,7 @@ func (s *solve) rescale() float64 {
 		}
 		square := 0.0
 		for _, p := range s.patches {
-			for j, c := range s.field(p.series, f) {
-				square += s.share(p.cell) * c * c * s.meanSquares[j]
-			}
+			square += s.share(p.cell) * s.meanSquare(p, f)
 		}
 		factor := max(math.Sqrt(square), steepestFall)
 		if s.before != nil {
@@ -93,6 +93,21 @@ func (s *solve) rescale() float64 {
 		change = max(change, factor, 1/factor)
 	}
 	return change
+}
+
+// meanSquare returns that of a field's series over a patch. Beyond a wall, a series may be of any size.
+func (s *solve) meanSquare(p *patch, field int) (sum float64) {
+	if !p.cell.cut {
+		for j, c := range s.field(p.series, field) {
+			sum += c * c * s.meanSquares[j]
+		}
+		return sum
+	}
+	t := s.bareTile(p, p.series)
+	for _, x := range p.nodes.at {
+		sum += square(t.Derivative(&x, field, taylor.Index{})) / float64(len(p.nodes.at))
+	}
+	return sum
 }
 
 // prominence returns the greatest share that a field has in the magnitude of any equation.
