@@ -16,6 +16,7 @@
 //	uncertainty  the standard errors, and what is out of reach
 //	expand       the short series that is published
 //	march        slabs of time after the last sample, each from the end of the one before
+//	state        that end, as nodes of a lattice
 //	inherit      the error that a slab takes over, and how it moves and grows
 //	onward       a march from the end of another method's answers
 //	ordinary     the same as a covariance, where time is the only axis

@@ -51,7 +51,7 @@ func (p *patch) mapErrors(t *tile.Tile) {
 	v := p.view
 	t.StdNodes, t.Std, t.Limit = v.stdNodes, make([][]float64, v.columns), make([]float64, v.columns)
 	nodes := &points{at: grid(t.Box, slices.Repeat([]int{v.stdNodes}, p.axes))}
-	share, own := p.leastError(), make([]float64, v.columns)
+	own := make([]float64, v.columns)
 	for c, r := range v.measures {
 		std := make([]float64, len(nodes.at))
 		if t.Std[c] = std; !v.usable(r) {
@@ -69,19 +69,7 @@ func (p *patch) mapErrors(t *tile.Tile) {
 			// No error is less than what the nugget leaves.
 			std[i] = math.Sqrt(here*(posterior[i]+min(usual, 30*posterior[i])/10) + nugget*prior[i]/20)
 		}
-		least := 0.0
-		if p.scores[c] != nil {
-			least = share * p.frame.Columns[c].Spread
-		}
-		for i := range std {
-			std[i] = math.Hypot(max(std[i], least), p.frame.Columns[c].aliased+p.frame.Columns[c].suspected)
-		}
-		for i := 0; p.axes == 1 && c < v.fields && i < len(std); i++ {
-			std[i] = math.Hypot(std[i], p.strayError(c, &nodes.at[i]))
-		}
-		for i := 0; p.site.slab >= 0 && c < len(p.violation) && i < len(std); i++ {
-			std[i] = math.Hypot(std[i], p.violation[c]*p.site.elapsed(&nodes.at[i], v.time))
-		}
+		p.addUnseen(c, nodes.at, std)
 		if own[c] = std[len(std)-1]; p.site.resumes() {
 			for i, inherited := range p.inheritedErrors(b) {
 				std[i] = math.Hypot(std[i], inherited)
@@ -91,7 +79,7 @@ func (p *patch) mapErrors(t *tile.Tile) {
 		column := &p.prior.columns[c]
 		excursion := math.Abs(column.trend.mean - p.frame.Columns[c].high)
 		if p.covariance != nil {
-			excursion /= 2
+			excursion /= 2 // a field that grows may keep half its size as error
 		} else if p.site.resumes() {
 			excursion /= 10 // it may be nothing but the error itself
 		}
@@ -124,6 +112,23 @@ func (p *patch) mapErrors(t *tile.Tile) {
 	}
 	if v.ordinary() && p.site.slab >= 0 {
 		p.handOn(own[:v.fields])
+	}
+}
+
+// addUnseen adds to a column's errors at some points those that no posterior variance shows.
+func (p *patch) addUnseen(column int, at []tile.Point, std []float64) {
+	scale, least := &p.frame.Columns[column], 0.0
+	if p.scores[column] != nil {
+		least = p.leastError() * scale.Spread
+	}
+	for i := range std {
+		std[i] = math.Hypot(max(std[i], least), scale.aliased+scale.suspected)
+		if p.axes == 1 && column < p.view.fields {
+			std[i] = math.Hypot(std[i], p.strayError(column, &at[i]))
+		}
+		if p.site.slab >= 0 && column < len(p.violation) {
+			std[i] = math.Hypot(std[i], p.violation[column]*p.site.elapsed(&at[i], p.view.time))
+		}
 	}
 }
 
