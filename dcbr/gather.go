@@ -65,7 +65,7 @@ type onward struct {
 // lookAhead lets forecasts start from the solution, as long as that knows all the samples.
 func (v *version) lookAhead(time int) {
 	r := &v.refined
-	if r.onward = nil; r.solution == nil || r.solved != v.local.Samples() || r.solved.Blank() {
+	if r.onward = nil; r.solution == nil || !r.solution.SelfContained || r.solved != v.local.Samples() || r.solved.Blank() {
 		return
 	}
 	if end := r.solution.End(r.mask); !math.IsInf(end, 1) {

@@ -21,6 +21,8 @@ type Solution struct {
 	Tree   *tile.Tree
 	Mask   *Mask      // where the rival does better
 	Params []Estimate // in the order of System.Unknowns
+	// SelfContained says that a forecast may start from the last state, without the samples.
+	SelfContained bool
 
 	box       tile.Box
 	time      int

@@ -47,9 +47,16 @@ func (e *evidence) continues() bool {
 // closed reports whether a state may be all that the laws need: there are conditions, or space
 // has no edge that would need one.
 func (e *evidence) closed() bool {
-	for a := range e.axes {
-		if a != e.time && !e.periodic(a) {
-			return len(e.conditions) > 0
+	// On more axes a slab takes far longer than Local's, and is little better.
+	return len(e.conditions) > 0 || e.selfContained() && (e.axes == 1 || e.axes == 2 && e.periodic(1-e.time))
+}
+
+// selfContained reports whether every measured field has a rate. One that has not, such as a
+// pressure, may owe its level to the samples, and a state does not tell how that goes on.
+func (e *evidence) selfContained() bool {
+	for f, orders := range e.orders {
+		if e.time < 0 || orders[e.time] == 0 && e.Samples.Measured(f) > 0 {
+			return false
 		}
 	}
 	return true

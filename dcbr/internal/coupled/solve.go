@@ -86,6 +86,7 @@ func Solve(ctx context.Context, problem Problem) (*Solution, error) {
 	if s == nil {
 		return nil, err
 	}
+	s.SelfContained = e.selfContained()
 	if s.checks, s.responses, s.Rounds = nil, nil, *e.ticks; err != nil {
 		s.Stop = Cancelled
 	}
