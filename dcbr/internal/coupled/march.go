@@ -89,7 +89,7 @@ func (e *evidence) hasLateCondition(box tile.Box) bool {
 // outlastsSamples reports whether a nonlinear evolution goes on well after the last sample.
 func (e *evidence) outlastsSamples(box tile.Box) bool {
 	const well = 0.15 // of the box
-	if e.time < 0 || e.Samples.Blank() || !e.nonlinear() || !e.evolves() || e.periodic(e.time) || e.hasLateCondition(box) {
+	if e.time < 0 || e.Samples.Blank() || !e.nonlinear() || !e.selfContained() || e.periodic(e.time) || e.hasLateCondition(box) {
 		return false
 	}
 	last := e.Samples.Bounds().Hi[e.time]
