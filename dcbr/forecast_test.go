@@ -72,7 +72,7 @@ func TestAForecastWithAConditionAtTheInflowStaysSure(t *testing.T) {
 
 func TestAForecastsStdGrowsWithAnUnstableReaction(t *testing.T) {
 	truth := func(x []float64) float64 { return math.Exp(x[1]*(8-0.2*4*math.Pi*math.Pi)) * math.Sin(2*math.Pi*x[0]) }
-	ring := pde.Box{Lo: []float64{0, 0}, Hi: []float64{1, math.Inf(1)}}
+	ring := spanning(0, 1, 0, math.Inf(1))
 	sys := must(must(pde.Parse(rodVars, "u_t = 0.2*u_xx + 8*u")).Within(ring, pde.Periodic(0)))
 	model := modelOf(t, sys, measure(scattered(300, 2, 1), truth))
 	early, late := answerAt(t, model, 0.3, 1.5), answerAt(t, model, 0.3, 2)

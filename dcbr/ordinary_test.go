@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	clockVars  = pde.Vars{Axes: []string{"t"}, Time: "t", Fields: []string{"u"}}
+	clockVars  = overAxes("t")
 	oscillator = must(pde.Parse(clockVars, "u_tt = 3*(1 - u^2)*u_t - u"))
 )
 

@@ -13,7 +13,7 @@ import (
 func TestRefineForecastsWhereSpaceHasNoEdge(t *testing.T) {
 	t.Parallel()
 	ripple := func(x []float64) float64 { return math.Sin(2*math.Pi*(x[0]-x[1])) + math.Cos(6*math.Pi*(x[0]-x[1]))/3 }
-	ring := pde.Box{Lo: []float64{0, 0}, Hi: []float64{1, math.Inf(1)}}
+	ring := must(must(pde.Parse(rodVars, "u_t + u_x = 0")).Within(spanning(0, 1, 0, math.Inf(1)), pde.Periodic(0)))
 	for _, c := range []struct {
 		sys     *pde.System
 		truth   field
@@ -21,9 +21,9 @@ func TestRefineForecastsWhereSpaceHasNoEdge(t *testing.T) {
 		later   []float64
 	}{
 		{oscillator, vanDerPol, instants(60, 0, 15, 2), []float64{30}},
-		{must(oscillator.Within(pde.Box{Lo: []float64{0}, Hi: []float64{30}})), vanDerPol, instants(60, 0, 15, 2), []float64{30}},
-		{must(must(pde.Parse(rodVars, "u_t + u_x = 0")).Within(ring, pde.Periodic(0))), ripple, scattered(150, 2, 1), []float64{0.3, 2.5}},
-		{must(must(pde.Parse(rodVars, "u_t + u_x = 0")).Within(ring, pde.Periodic(0))), ripple, lattice(80, 2)[:79], []float64{0.3, 2.5}},
+		{must(oscillator.Within(spanning(0, 30))), vanDerPol, instants(60, 0, 15, 2), []float64{30}},
+		{ring, ripple, scattered(150, 2, 1), []float64{0.3, 2.5}},
+		{ring, ripple, lattice(80, 2)[:79], []float64{0.3, 2.5}},
 	} {
 		model := modelOf(t, c.sys, measure(c.samples, c.truth))
 		must(model.Refine(t.Context()))

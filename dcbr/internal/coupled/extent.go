@@ -55,6 +55,9 @@ func (e *evidence) endOfTime() float64 {
 
 func (e *evidence) periodic(axis int) bool { return e.region != nil && e.region.Periodic(axis) }
 
+// boxed reports whether there is no wall other than those of a box.
+func (e *evidence) boxed() bool { return e.region == nil || e.region.IsBox() }
+
 // inside reports whether x is in the domain, if there is one.
 func (e *evidence) inside(x *tile.Point) bool {
 	return e.region == nil || e.region.Contains(x[:e.axes])

@@ -109,7 +109,7 @@ func (s *solve) scanned() [][taylor.MaxAxes]float64 {
 func (s *solve) interiorNodes(c *cell, own [][taylor.MaxAxes]float64) []pde.Node {
 	nodes, at := make([]pde.Node, 0, len(own)), make([]tile.Point, len(own))
 	for i, z := range own {
-		if at[i] = c.box.At(z); s.region == nil || s.region.IsBox() || s.inside(&at[i]) {
+		if at[i] = c.box.At(z); s.boxed() || s.inside(&at[i]) {
 			nodes = append(nodes, pde.Node{At: at[i][:s.axes]})
 		}
 	}

@@ -71,7 +71,7 @@ func (r rule) in(c *cell) *sites {
 // survey gives a new leaf its patches, without series or rows.
 func (s *solve) survey(c *cell) {
 	whole := &patch{cell: c, nodes: s.interior.in(c)}
-	if s.region == nil || s.region.IsBox() || s.farFromWalls(c) {
+	if s.boxed() || s.farFromWalls(c) {
 		c.patches = []*patch{whole}
 		return
 	}

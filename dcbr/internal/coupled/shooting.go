@@ -19,8 +19,7 @@ const forecastShare = 0.5
 // shootable reports whether the problem may suit [shoot.Solve], which knows of no
 // walls or conditions and reads only the fields themselves.
 func (e *evidence) shootable() bool {
-	plain := e.region == nil || e.region.IsBox() && len(e.conditions) == 0 &&
-		!slices.ContainsFunc([]int{0, 1, 2}[:min(e.axes, 3)], e.region.Periodic)
+	plain := e.boxed() && len(e.conditions) == 0 && !slices.ContainsFunc([]int{0, 1, 2}[:min(e.axes, 3)], e.periodic)
 	outputs := slices.ContainsFunc(e.readings, func(r *reading) bool {
 		return slices.ContainsFunc(r.Values[e.fields:], func(v float64) bool { return !math.IsNaN(v) })
 	})

@@ -18,8 +18,8 @@
 //	march        slabs of time after the last sample, each from the end of the one before
 //	state        that end, as nodes of a lattice
 //	inherit      the error that a slab takes over, and how it moves and grows
-//	onward       a march from the end of another method's answers
 //	ordinary     the same as a covariance, where time is the only axis
+//	onward       a march from the end of another method's answers
 //
 // A tile is a pure function of its frame, its site and the samples near it, which
 // are put in a canonical order first. That makes answers independent of the order of

@@ -44,11 +44,14 @@ func (f *forest) preceding(slab int) source {
 // doubtEdge raises the errors of another method's state, on the edge of its lattice, to Local's own
 // at the last samples. The law by which they grow there was set on those.
 func (s *state) doubtEdge(ctx context.Context, x tile.Point, std []float64) error {
+	if s.past == nil {
+		return nil
+	}
 	v, edge := s.view, false
 	for a := range v.axes {
 		edge = edge || a != v.time && min(x[a]-s.box.Lo[a], s.box.Hi[a]-x[a]) < s.spacing(a)/2
 	}
-	if s.past == nil || !edge {
+	if !edge {
 		return nil
 	}
 	b := tile.Blend{At: x}

@@ -51,7 +51,7 @@ func (p *patch) mapErrors(t *tile.Tile) {
 	v := p.view
 	t.StdNodes, t.Std, t.Limit = v.stdNodes, make([][]float64, v.columns), make([]float64, v.columns)
 	nodes := &points{at: grid(t.Box, slices.Repeat([]int{v.stdNodes}, p.axes))}
-	own := make([]float64, v.columns)
+	share, own := p.leastError(), make([]float64, v.columns)
 	for c, r := range v.measures {
 		std := make([]float64, len(nodes.at))
 		if t.Std[c] = std; !v.usable(r) {
@@ -69,7 +69,7 @@ func (p *patch) mapErrors(t *tile.Tile) {
 			// No error is less than what the nugget leaves.
 			std[i] = math.Sqrt(here*(posterior[i]+min(usual, 30*posterior[i])/10) + nugget*prior[i]/20)
 		}
-		p.addUnseen(c, nodes.at, std)
+		p.addUnseen(c, nodes.at, std, share)
 		if own[c] = std[len(std)-1]; p.site.resumes() {
 			for i, inherited := range p.inheritedErrors(b) {
 				std[i] = math.Hypot(std[i], inherited)
@@ -116,10 +116,11 @@ func (p *patch) mapErrors(t *tile.Tile) {
 }
 
 // addUnseen adds to a column's errors at some points those that no posterior variance shows.
-func (p *patch) addUnseen(column int, at []tile.Point, std []float64) {
+// Share is the patch's [patch.leastError].
+func (p *patch) addUnseen(column int, at []tile.Point, std []float64, share float64) {
 	scale, least := &p.frame.Columns[column], 0.0
 	if p.scores[column] != nil {
-		least = p.leastError() * scale.Spread
+		least = share * scale.Spread
 	}
 	for i := range std {
 		std[i] = math.Hypot(max(std[i], least), scale.aliased+scale.suspected)
