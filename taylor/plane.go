@@ -16,7 +16,7 @@ type Plane struct {
 func (p *Polynomials) Plane(z *[MaxAxes]float64, along, across int) *Plane {
 	b, n := p.Basis, p.Basis.Degree+1
 	var f kernel.Table
-	b.tabulate(&f, z, Index{})
+	ofValues.Fill(&f, z, n)
 	for k := range n {
 		f[along][k], f[across][k] = 1, 1
 	}

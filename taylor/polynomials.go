@@ -1,7 +1,5 @@
 package taylor
 
-import "github.com/dcbr-go/dcbr/internal/kernel"
-
 // Polynomials are some truncated series of one [Basis], laid out to be evaluated
 // quickly. They are never modified, so they are safe for concurrent use.
 type Polynomials struct {
@@ -31,16 +29,12 @@ func (p *Polynomials) Bytes() int { return 8 * len(p.coefficients) }
 // AddValues adds to each entry of out a multiple of one series at z, from the first
 // series on. Out must not be empty.
 func (p *Polynomials) AddValues(out []float64, weight float64, z *[MaxAxes]float64) {
-	var f kernel.Table
-	p.Basis.tabulate(&f, z, Index{})
-	p.Basis.layout.AddSums(out, weight, p.coefficients, &f)
+	p.Basis.layout.AddSums(out, weight, p.coefficients, z, ofValues)
 }
 
 // Derivative returns a derivative of series k at z. The zero Index gives its value.
 func (p *Polynomials) Derivative(k int, z *[MaxAxes]float64, derivative Index) float64 {
-	var f kernel.Table
 	var out [1]float64
-	p.Basis.tabulate(&f, z, derivative)
-	p.Basis.layout.AddSums(out[:], 1, p.coefficients[k*p.Basis.layout.Len():], &f)
+	p.Basis.layout.AddSums(out[:], 1, p.coefficients[k*p.Basis.layout.Len():], z, recurrenceOf(derivative))
 	return out[0]
 }

@@ -91,12 +91,12 @@ func addProduct(sum, x, y []float64) {
 	}
 }
 
-func staircase(s *Staircase, out []float64, weight float64, c []float64, down, across []line) {
+func staircase(s *Staircase, out []float64, weight float64, c []float64, at *[4]float64, r *Recurrence) {
 	if active == portable {
-		staircasePortable(s, out, weight, c, down, across)
+		staircasePortable(s, out, weight, c, at, r)
 		return
 	}
-	staircaseAVX2(out, weight, &c[0], &down[0][0], &across[0][0], int(s.down+s.across), s.n, &s.flights[0][0], len(s.flights))
+	staircaseAVX2(out, weight, &c[0], &at[0], &r[0].A[0], int(s.down+s.across), s.n, &s.flights[0][0], len(s.flights))
 }
 
 func run(code []int32, registers, scalars []float64, from, to int) {
@@ -111,12 +111,12 @@ func run(code []int32, registers, scalars []float64, from, to int) {
 	}
 }
 
-func recur(table *Table, at *[4]float64, steps [][2]float64) {
+func recur(table *Table, at *[4]float64, r *Recurrence, n int) {
 	if active == portable {
-		recurPortable(table, at, steps)
+		recurPortable(table, at, r, n)
 		return
 	}
-	recurAVX2(&table[0][0], &at[0], steps)
+	recurAVX2(&table[0][0], &at[0], &r[0].A[0], n)
 }
 
 func series(out, at, c []float64, steps [][2]float64) {

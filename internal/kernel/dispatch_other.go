@@ -16,14 +16,14 @@ func axpy(alpha float64, x, y []float64) { floats.AddScaled(y, alpha, x) }
 
 func addProduct(sum, x, y []float64) { addProductPortable(sum, x, y) }
 
-func staircase(s *Staircase, out []float64, weight float64, c []float64, down, across []line) {
-	staircasePortable(s, out, weight, c, down, across)
+func staircase(s *Staircase, out []float64, weight float64, c []float64, at *[4]float64, r *Recurrence) {
+	staircasePortable(s, out, weight, c, at, r)
 }
 
 func run(code []int32, registers, scalars []float64, from, to int) {
 	runPortable(code, registers, scalars, from, to)
 }
 
-func recur(table *Table, at *[4]float64, steps [][2]float64) { recurPortable(table, at, steps) }
+func recur(table *Table, at *[4]float64, r *Recurrence, n int) { recurPortable(table, at, r, n) }
 
 func series(out, at, c []float64, steps [][2]float64) { seriesPortable(out, at, c, steps) }

@@ -76,17 +76,35 @@ func TestProducts(t *testing.T) {
 	})
 }
 
+// chebyshev returns the recurrence of cos(k·acos z).
+func chebyshev() (r *Recurrence) {
+	r, one, two := new(Recurrence), [4]float64{1, 1, 1, 1}, [4]float64{2, 2, 2, 2}
+	for k := range r {
+		r[k].A, r[k].B = two, one
+	}
+	r[0].C, r[1].A = one, one
+	return r
+}
+
 func TestStaircaseSums(t *testing.T) {
 	onEveryInstructionSet(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 4))
 		for axes := 1; axes <= 4; axes++ {
 			for degree := range longestLine {
 				var table Table
+				r, at := chebyshev(), [4]float64{}
 				for a := range table {
-					copy(table[a][:], random(rng, 1, longestLine).Row(0))
+					angle := 3 * rng.Float64()
+					for k := range table[a] {
+						at[a], table[a][k] = math.Cos(angle), math.Cos(float64(k)*angle)
+					}
 				}
-				for a := axes; a < len(table); a++ {
-					table[a][0] = 1
+				var filled Table
+				r.Fill(&filled, &at, degree+1)
+				for a := range table {
+					if !floats.EqualApprox(filled[a][:degree+1], table[a][:degree+1], 1e-12) {
+						t.Fatalf("row %d of the table is %v, want %v", a, filled[a], table[a])
+					}
 				}
 				s := NewStaircase(axes, degree)
 				c, got, want := make([]float64, 2*s.Len()), []float64{1, 2}, []float64{1, 2}
@@ -101,7 +119,7 @@ func TestStaircaseSums(t *testing.T) {
 						c[i*s.Len()+s.Place(m)], want[i] = v, want[i]+0.5*v*product
 					}
 				}
-				if s.AddSums(got, 0.5, c, &table); !floats.EqualApprox(got, want, 1e-10) {
+				if s.AddSums(got, 0.5, c, &at, r); !floats.EqualApprox(got, want, 1e-10) {
 					t.Fatalf("degree %d on %d axes: got %v, want %v", degree, axes, got, want)
 				}
 			}

@@ -41,9 +41,15 @@ func addProductPortable(sum, x, y []float64) {
 	}
 }
 
-func staircasePortable(s *Staircase, out []float64, weight float64, c []float64, down, across []line) {
+func staircasePortable(s *Staircase, out []float64, weight float64, c []float64, at *[4]float64, r *Recurrence) {
+	var table Table
 	var room [2][longestLine * (longestLine + 1) / 2]float64
-	rows, columns := s.down.factors(room[0][:], down, s.n), s.across.factors(room[1][:], across, s.n)
+	recurPortable(&table, at, r, s.n)
+	down := table[:]
+	if s.down == 0 {
+		down = table[1:]
+	}
+	rows, columns := s.down.factors(room[0][:], down, s.n), s.across.factors(room[1][:], table[s.down:], s.n)
 	for i := range out {
 		sum := 0.0
 		for k, f := range s.flights {
@@ -99,9 +105,13 @@ func runPortable(code []int32, registers, scalars []float64, from, to int) {
 	}
 }
 
-func recurPortable(table *Table, at *[4]float64, steps [][2]float64) {
+func recurPortable(table *Table, at *[4]float64, r *Recurrence, n int) {
 	for i, z := range at {
-		RecurAt(table[i][:], z, steps)
+		before, now := 0.0, 0.0
+		for k := range r[:n] {
+			before, now = now, r[k].A[i]*z*now+(r[k].C[i]-r[k].B[i]*before)
+			table[i][k] = now
+		}
 	}
 }
 

@@ -71,14 +71,9 @@ func (s *Staircase) Place(m [4]uint8) int {
 	return s.starts[column/width][s.down.rank(m[:])] + column%width
 }
 
-// AddSums adds to each entry of out a multiple of one series, at the point whose factors
-// along each axis are in a table. The series follow one another in c. The table must be
-// finite throughout, and on one axis its second row must start with 1.
-func (s *Staircase) AddSums(out []float64, weight float64, c []float64, table *Table) {
-	_ = c[len(out)*s.size-1] // the kernel checks no bounds
-	down := table[:]
-	if s.down == 0 {
-		down = table[1:]
-	}
-	staircase(s, out, weight, c, down, table[s.down:])
+// AddSums adds to each entry of out a multiple of one series at a point. The series follow
+// one another in c, and r gives their factors along each axis. On one axis, its second
+// family must start with 1.
+func (s *Staircase) AddSums(out []float64, weight float64, c []float64, at *[4]float64, r *Recurrence) {
+	staircase(s, out, weight, c[:len(out)*s.size], at, r)
 }

@@ -5,13 +5,13 @@
 package kernel
 
 //go:noescape
-func recurAVX2(table *float64, at *float64, steps [][2]float64)
+func recurAVX2(table *float64, at *float64, terms *float64, n int)
 
 //go:noescape
 func seriesAVX2(out []float64, at []float64, c *float64, steps [][2]float64)
 
 //go:noescape
-func staircaseAVX2(out []float64, weight float64, c *float64, down *float64, across *float64, axes int, n int, flights *uint16, count int)
+func staircaseAVX2(out []float64, weight float64, c *float64, at *float64, terms *float64, axes int, n int, flights *uint16, count int)
 
 //go:noescape
 func productAVX2(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, next int, step int, bStride int, beta float64, alpha float64)

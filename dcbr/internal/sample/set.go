@@ -61,7 +61,7 @@ func (s *Set) Measured(column int) int {
 }
 
 // Blank reports whether no reading holds a value.
-func (s *Set) Blank() bool { return s.bounds == tile.Nowhere() }
+func (s *Set) Blank() bool { return s.bounds.Lo[0] > s.bounds.Hi[0] }
 
 // Bounds returns the smallest box around the readings that hold a value.
 func (s *Set) Bounds() tile.Box { return s.bounds }

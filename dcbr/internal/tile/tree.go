@@ -17,7 +17,8 @@ type Node struct {
 	Low, High *Node    // nil in a leaf
 	children  *[2]Node // the same two, for choosing one without a branch
 	cut       float64
-	widths    [2]float64 // of the children, along Axis
+	widest    float64 // of the children's widths along Axis
+	sole      *Tile   // the first of Tiles, if it covers everything
 
 	// Tiles serve a leaf: the first that covers a point has its say there. There
 	// is one for each side of a wall, and none where nothing is known.
@@ -31,7 +32,7 @@ type Node struct {
 func (n *Node) Split(axis int, at float64) {
 	low, high := n.Box.Cut(axis, at)
 	children := &[2]Node{{Box: low}, {Box: high}}
-	n.Axis, n.cut, n.widths = axis, at, [2]float64{low.Width(axis), high.Width(axis)}
+	n.Axis, n.cut, n.widest = axis, at, max(low.Width(axis), high.Width(axis))
 	n.Low, n.High, n.children, n.Tiles = &children[0], &children[1], children, nil
 }
 
@@ -40,10 +41,19 @@ func (n *Node) Seal() {
 	for _, t := range n.Tiles {
 		t.Seal()
 	}
+	n.settle()
 	if n.Low != nil {
 		n.Low.Seal()
 		n.High.Seal()
 	}
+}
+
+// settle marks a node as complete.
+func (n *Node) settle() {
+	if len(n.Tiles) > 0 && n.Tiles[0].Covers == nil {
+		n.sole = n.Tiles[0]
+	}
+	n.grown.Store(true)
 }
 
 // A Grower builds a lazy tree.
@@ -71,12 +81,19 @@ type Tree struct {
 }
 
 // Gather adds to b the tiles that reach b.At.
-func (t *Tree) Gather(ctx context.Context, b *Blend) error {
+func (t *Tree) Gather(ctx context.Context, b *Blend) (err error) {
 	start := t.Shortcut.Load()
-	if start == nil || t.weight(start, &b.At) < 1 {
+	if start == nil {
 		start = t.Root
 	}
-	err := t.gather(ctx, start, b)
+	if !t.owns(start, &b.At) {
+		start = t.Root
+		err = t.gather(ctx, start, b)
+	} else if n, sole := t.descend(start, &b.At); sole != nil {
+		b.Add(sole, 1)
+	} else {
+		err = t.gather(ctx, n, b)
+	}
 	if s := b.Span; s != nil && s.Until > b.At[s.Axis] {
 		if start != t.Root {
 			s.End(s.Axis, start.Box.Hi[s.Axis]-t.Overlap*start.Box.Width(s.Axis))
@@ -84,6 +101,32 @@ func (t *Tree) Gather(ctx context.Context, b *Blend) error {
 		t.shorten(s, start, &b.At)
 	}
 	return err
+}
+
+// owns reports whether x is so far inside a node that its weight is 1.
+func (t *Tree) owns(n *Node, x *Point) bool {
+	for a, v := range x[:t.Axes] {
+		if reach := t.Overlap * n.Box.Width(a); v-n.Box.Lo[a] < reach || n.Box.Hi[a]-v < reach {
+			return false
+		}
+	}
+	return true
+}
+
+// descend follows x down from a node that owns it, for as long as a child does. Most points
+// get to a leaf, and then it also returns the tile that has all the say, if it knows one.
+func (t *Tree) descend(n *Node, x *Point) (last *Node, sole *Tile) {
+	for n.grown.Load() {
+		if n.children == nil {
+			return n, n.sole
+		}
+		short := n.cut - x[n.Axis]
+		if reach := t.Overlap * n.widest; short*short <= reach*reach {
+			break
+		}
+		n = &n.children[math.Float64bits(short)>>63]
+	}
+	return n, nil
 }
 
 func (t *Tree) gather(ctx context.Context, n *Node, b *Blend) error {
@@ -102,7 +145,7 @@ func (t *Tree) gather(ctx context.Context, n *Node, b *Blend) error {
 		short := n.cut - b.At[n.Axis]
 		side := math.Float64bits(short) >> 63
 		near, far := &n.children[side], &n.children[1-side]
-		if math.Abs(short) < t.Overlap*n.widths[1-side] && t.weight(far, &b.At) > 0 {
+		if math.Abs(short) < t.Overlap*n.widest && t.weight(far, &b.At) > 0 {
 			if err := t.gather(ctx, far, b); err != nil {
 				return err
 			}
@@ -146,7 +189,9 @@ func (t *Tree) grow(ctx context.Context, n *Node) error {
 		return nil
 	}
 	err := t.Grower.Grow(ctx, n)
-	n.grown.Store(err == nil)
+	if err == nil {
+		n.settle()
+	}
 	return err
 }
 

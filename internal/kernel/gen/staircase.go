@@ -10,11 +10,19 @@ import (
 const longestLine, flightWidth = 24, 12
 
 // staircase emits the sums of some series that are laid out as a Staircase. Its tables
-// of products live in its own frame, which nothing has to clear.
+// live in its own frame, which nothing has to clear.
 func (s isa) staircase() {
-	TEXT("staircase"+s.name, 0, "func(out []float64, weight float64, c, down, across *float64, axes, n int, flights *uint16, count int)")
+	TEXT("staircase"+s.name, 0, "func(out []float64, weight float64, c, at, terms *float64, axes, n int, flights *uint16, count int)")
 	Pragma("noescape")
-	down, across := s.products("down", 4), s.products("across", 3)
+	table := s.local(4 * rowBytes)
+	for row := range 3 {
+		// The products read a little before a row, where stray bits could pass for slow denormals.
+		s.write(s.zero(), nil, Mem{Base: table, Disp: (row+1)*rowBytes - s.bytes()})
+	}
+	s.tabulate(clone(table))
+	down, across := s.sides(table)
+	s.products(down, 4)
+	s.products(across, 3)
 	// Load would use an SSE move, and one of those among AVX code stalls for hundreds of cycles.
 	c, out, weight := integer("c"), Load(Param("out").Base(), GP64()), XMM()
 	VMOVSD(address("weight"), weight)
@@ -33,17 +41,34 @@ func (s isa) staircase() {
 	end()
 }
 
-// products returns the address of one side's factors. That is the row which a parameter
-// points to or, from so many axes on, its products with the next row, by total degree.
-func (s isa) products(parameter string, fromAxes int) reg.Register {
-	factors, done := integer(parameter), label()
+// local returns the address of so many bytes in the frame, aligned to a vector.
+func (s isa) local(bytes int) reg.Register {
+	start := GP64()
+	LEAQ(AllocLocal(bytes+s.bytes()).Offset(s.bytes()-1), start)
+	ANDQ(I8(-s.bytes()), start)
+	return start
+}
+
+// sides returns the first row of a table for each side of a Staircase.
+func (s isa) sides(table reg.Register) (down, across reg.Register) {
+	down, across, idle := clone(table), integer("axes"), GP64()
+	SHRQ(U8(1), across)
+	LEAQ(Mem{Base: table, Disp: rowBytes}, idle)
+	CMOVQEQ(idle, down)
+	IMUL3Q(U32(rowBytes), across, across)
+	ADDQ(table, across)
+	return down, across
+}
+
+// products leaves the address of a row as it is or, from so many axes on, points it to the
+// products of that row with the next, by total degree.
+func (s isa) products(factors reg.Register, fromAxes int) {
+	done := label()
 	CMPQ(integer("axes"), U8(fromAxes))
 	JL(LabelRef(done))
 
-	first, to, n, full := clone(factors), GP64(), integer("n"), label()
-	LEAQ(AllocLocal(8*longestLine*(longestLine+1)/2+2*s.bytes()).Offset(s.bytes()-1), factors)
-	ANDQ(I8(-s.bytes()), factors)
-	MOVQ(factors, to)
+	first, to, n, full := clone(factors), s.local(8*longestLine*(longestLine+1)/2+s.bytes()), integer("n"), label()
+	MOVQ(to, factors)
 	var low []reg.VecVirtual
 	for degree := range longestLine {
 		if degree%s.lanes == 0 {
@@ -63,7 +88,6 @@ func (s isa) products(parameter string, fromAxes int) reg.Register {
 	Label(full)
 	s.write(s.zero(), nil, Mem{Base: to})
 	Label(done)
-	return factors
 }
 
 // flight emits one pass down the rows, with a sum for each vector of columns. Those get
