@@ -39,10 +39,10 @@ type sphere struct {
 	box    extent
 }
 
-func (s *sphere) bounds() extent            { return s.box }
-func (s *sphere) facets() []facet           { return []facet{s} }
-func (s *sphere) distance(p vector) float64 { return p.minus(s.center).length() - s.radius }
-func (s *sphere) nearest(p vector) vector   { return s.center.plus(s.radius, s.normal(p)) }
+func (s *sphere) bounds() extent                       { return s.box }
+func (s *sphere) facets() []facet                      { return []facet{s} }
+func (s *sphere) distance(p vector, _ float64) float64 { return p.apart(&s.center) - s.radius }
+func (s *sphere) nearest(p vector) vector              { return s.center.plus(s.radius, s.normal(p)) }
 
 func (s *sphere) normal(p vector) vector {
 	return p.minus(s.center).direction(unit(s.box.widths().dominant()))
@@ -54,7 +54,7 @@ func (s *sphere) gap(cell extent) float64 {
 	for a, c := range s.center {
 		farthest[a] = max(c-cell.lo[a], cell.hi[a]-c)
 	}
-	return max(s.distance(cell.clamp(s.center)), s.radius-farthest.length())
+	return max(s.distance(cell.clamp(s.center), math.Inf(1)), s.radius-farthest.length())
 }
 
 func (s *sphere) crossing(from, along vector, after, _ float64) float64 {

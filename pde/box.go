@@ -83,16 +83,7 @@ type block struct{ box extent }
 
 func (b block) bounds() extent { return b.box }
 
-func (b block) distance(p vector) float64 {
-	depth, outside := math.Inf(-1), 0.0
-	for a, x := range p {
-		d := max(b.box.lo[a]-x, x-b.box.hi[a])
-		if depth = max(depth, d); d > 0 {
-			outside += d * d
-		}
-	}
-	return min(depth, 0) + math.Sqrt(outside)
-}
+func (b block) distance(p vector, _ float64) float64 { return b.box.distance(&p) }
 
 func (b block) facets() []facet {
 	var faces []facet
@@ -123,7 +114,7 @@ func (f face) bounds() extent          { return f.box }
 func (f face) nearest(p vector) vector { return f.box.clamp(p) }
 func (f face) normal(vector) vector    { return unit(f.axis).times(f.side) }
 
-func (f face) gap(cell extent) float64 { return block{f.box}.distance(cell.centre()) - cell.radius() }
+func (f face) gap(cell extent) float64 { return f.box.distance(new(cell.centre())) - cell.radius() }
 
 // crossing is that of the whole plane. A crossing too many does no harm.
 func (f face) crossing(from, along vector, after, _ float64) float64 {

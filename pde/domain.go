@@ -2,6 +2,8 @@ package pde
 
 import (
 	"slices"
+
+	"github.com/dcbr-go/dcbr/internal/boxtree"
 )
 
 // Domain is where the equations hold: a [Box], a [Ball], a [Polygon], a
@@ -17,13 +19,15 @@ type Domain interface {
 type body struct {
 	solid
 	holes []body
+	tree  boxtree.Tree // of the holes
 	span  Interval
 }
 
 // solid is one shape in space. It takes points whose time is zero.
 type solid interface {
 	// distance is negative inside, and never overstates the way to the surface.
-	distance(p vector) float64
+	// If that is longer than the reach, the reach will do.
+	distance(p vector, reach float64) float64
 	bounds() extent
 	facets() []facet
 }
@@ -41,11 +45,12 @@ type facet interface {
 	crossing(from, along vector, after, limit float64) float64
 }
 
-func (b *body) distance(p vector) float64 {
-	d := b.solid.distance(p)
-	for i := range b.holes {
-		d = max(d, -b.holes[i].distance(p))
-	}
+func (b *body) distance(p vector, reach float64) float64 {
+	d := max(b.solid.distance(p, reach), -reach)
+	b.tree.Search(distanceFrom(&p), max(-d, 0), func(i int, _ float64) float64 {
+		d = max(d, -b.holes[i].distance(p, reach))
+		return max(-d, 0)
+	})
 	return d
 }
 
@@ -111,6 +116,11 @@ func (w without) place(s *scope) (body, error) {
 	if n := len(b.walls(1)); n > MaxShapes {
 		return b, pastLimit("the number of shapes", n, MaxShapes)
 	}
+	extents := make([]extent, len(b.holes))
+	for i, hole := range b.holes {
+		extents[i] = hole.bounds()
+	}
+	b.tree = treeOf(extents, b.bounds().tolerance(), 1)
 	return b, nil
 }
 

@@ -71,7 +71,8 @@ func (r *Region) points(f part, box extent, n int) []vector {
 // the facet or from the region to meet both, and returns the hull of the rest.
 func (r *Region) shrink(f facet, box extent, maxCells int) (hull extent, found bool) {
 	far := func(cell extent) bool {
-		return f.gap(cell) > r.tol || r.body.distance(r.timeless(cell.centre()))-cell.radius() > r.tol
+		near := cell.radius() + r.tol
+		return f.gap(cell) > r.tol || r.body.distance(r.timeless(cell.centre()), 2*near) > near
 	}
 	cells := slices.DeleteFunc([]extent{box}, far)
 	for halvings := 0; len(cells) > 0 && len(cells) < maxCells && halvings < maxHalvings && cells[0].size() > r.tol; halvings++ {
@@ -115,7 +116,7 @@ func (r *Region) bounded(f part, p vector) bool {
 		return r.holds(r.timeless(p))
 	}
 	out := f.normalAt(p)
-	return r.body.distance(p.plus(-r.tol, out)) < 0 && r.body.distance(p.plus(r.tol, out)) > 0
+	return r.body.distance(p.plus(-r.tol, out), r.tol) < 0 && r.body.distance(p.plus(r.tol, out), r.tol) > 0
 }
 
 // gaussGrid returns the product of n Gauss points along each listed axis, or of

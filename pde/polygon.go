@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/dcbr-go/dcbr/internal/boxtree"
 )
 
 // Polygon is a domain over two space axes. Its vertices run either way round,
@@ -21,9 +23,9 @@ func (p Polygon) Edge(i int) Piece {
 		if err != nil {
 			return placedPiece{}, err
 		}
-		for _, e := range own.solid.(outline).chain {
+		for _, e := range own.solid.(outline).edges {
 			if e.index == i {
-				return r.pieceOf(fmt.Sprintf("edge %d", i), own.solid, chain{e})
+				return r.pieceOf(fmt.Sprintf("edge %d", i), own.solid, newChain([]edge{e}))
 			}
 		}
 		return placedPiece{}, invalid("a polygon of %d vertices has no edge %d of positive length", len(p.Vertices), i)
@@ -53,6 +55,7 @@ func (p Polygon) place(s *scope) (body, error) {
 		}
 	}
 	o := outline{x: s.space[0], y: s.space[1]}
+	var edges []edge
 	area := 0.0
 	for i, from := range corners {
 		e := edge{index: i, from: from, to: corners[(i+1)%len(corners)]}
@@ -60,64 +63,52 @@ func (p Polygon) place(s *scope) (body, error) {
 			e.along = e.to.minus(from).times(1 / e.length)
 			e.out[o.x], e.out[o.y] = e.along[o.y], -e.along[o.x]
 			area += from.minus(corners[0]).dot(e.out) * e.length / 2
-			o.chain = append(o.chain, e)
+			edges = append(edges, e)
 		}
 	}
-	for i := range o.chain {
-		o.chain[i].out = o.chain[i].out.times(sign(area))
+	for i := range edges {
+		edges[i].out = edges[i].out.times(sign(area))
 	}
-	if !(math.Abs(area) > o.bounds().size()*o.bounds().tolerance()) {
+	if edges != nil {
+		o.chain = newChain(edges)
+	}
+	if edges == nil || !(math.Abs(area) > o.box.size()*o.box.tolerance()) {
 		return body{}, invalid("the polygon of %d vertices encloses no area, or its edges cross", len(corners))
 	}
 	return body{solid: o, span: unbounded()}, o.checkSimple()
 }
 
-// edge is one side of a polygon.
-type edge struct {
-	index      int
-	from, to   vector
-	along, out vector // unit tangent and outward normal
-	length     float64
-}
-
-func (e *edge) nearest(p vector) vector {
-	return e.from.plus(min(max(p.minus(e.from).dot(e.along), 0), e.length), e.along)
-}
-
-// straddles reports whether the ends of f lie strictly on both sides of e's line.
-func (e *edge) straddles(f *edge, tol float64) bool {
-	a, b := f.from.minus(e.from).dot(e.out), f.to.minus(e.from).dot(e.out)
-	return a < -tol && b > tol || a > tol && b < -tol
-}
-
 // outline is the solid of a Polygon, in the plane of the axes x and y.
 type outline struct {
-	chain
+	*chain
 	x, y int
 }
 
-func (o outline) checkSimple() error {
-	tol := o.bounds().tolerance()
-	for i := range o.chain {
-		for j := range i {
-			if e, f := &o.chain[i], &o.chain[j]; e.straddles(f, tol) && f.straddles(e, tol) {
-				return invalid("edges %d and %d of the polygon cross; list the vertices in order round it", f.index, e.index)
+func (o outline) checkSimple() (err error) {
+	tol := o.box.tolerance()
+	for i := 0; i < len(o.edges) && err == nil; i++ {
+		e := &o.edges[i]
+		o.tree.Search(entryOf(&e.from, &e.along, 0), e.length, func(j int, limit float64) float64 {
+			if f := &o.edges[j]; j < i && e.straddles(f, tol) && f.straddles(e, tol) {
+				err = invalid("edges %d and %d of the polygon cross; list the vertices in order round it", f.index, e.index)
 			}
-		}
+			return limit
+		})
 	}
-	return nil
+	return err
 }
 
 // distance takes its sign from the number of edges that a ray along x crosses.
-func (o outline) distance(p vector) float64 {
-	_, d := o.closest(p)
-	for i := range o.chain {
-		e := &o.chain[i]
-		if (e.from[o.y] > p[o.y]) != (e.to[o.y] > p[o.y]) &&
+func (o outline) distance(p vector, reach float64) float64 {
+	_, d := o.closest(p, reach)
+	besideRay := func(b *boxtree.Box) float64 { return max(b.Lo[o.y]-p[o.y], p[o.y]-b.Hi[o.y], p[o.x]-b.Hi[o.x]) }
+	o.tree.Search(besideRay, 0, func(i int, _ float64) float64 {
+		if e := &o.edges[i]; (e.from[o.y] > p[o.y]) != (e.to[o.y] > p[o.y]) &&
 			p[o.x]-e.from[o.x] < (p[o.y]-e.from[o.y])*e.along[o.x]/e.along[o.y] {
 			d = -d
 		}
-	}
+		return 0
+	})
 	return d
 }
 
@@ -129,66 +120,10 @@ const cornerCosine = 0.94
 func (o outline) facets() []facet {
 	var facets []facet
 	start := 0
-	for end := 1; end <= len(o.chain); end++ {
-		if end == len(o.chain) || o.chain[end-1].along.dot(o.chain[end].along) < cornerCosine {
-			facets, start = append(facets, o.chain[start:end]), end
+	for end := 1; end <= len(o.edges); end++ {
+		if end == len(o.edges) || o.edges[end-1].along.dot(o.edges[end].along) < cornerCosine {
+			facets, start = append(facets, newChain(o.edges[start:end])), end
 		}
 	}
 	return facets
-}
-
-// chain is a run of edges.
-type chain []edge
-
-func (c chain) bounds() extent {
-	box := nowhere()
-	for _, e := range c {
-		box = box.hull(extent{e.from, e.from}).hull(extent{e.to, e.to})
-	}
-	for a := range box.lo {
-		if len(c) == 0 || c[0].along[a] == 0 && c[0].out[a] == 0 {
-			box.lo[a], box.hi[a] = math.Inf(-1), math.Inf(1)
-		}
-	}
-	return box
-}
-
-func (c chain) closest(p vector) (best *edge, distance float64) {
-	best, least := &c[0], math.Inf(1)
-	for i := range c {
-		gap := c[i].nearest(p).minus(p)
-		if squared := gap.dot(gap); squared < least {
-			best, least = &c[i], squared
-		}
-	}
-	return best, math.Sqrt(least)
-}
-
-func (c chain) nearest(p vector) vector {
-	e, _ := c.closest(p)
-	return e.nearest(p)
-}
-
-func (c chain) gap(cell extent) float64 {
-	_, distance := c.closest(cell.centre())
-	return distance - cell.radius()
-}
-
-func (c chain) normal(p vector) vector {
-	e, _ := c.closest(p)
-	return e.out
-}
-
-func (c chain) crossing(from, along vector, after, _ float64) float64 {
-	first := math.Inf(1)
-	for i := range c {
-		e := &c[i]
-		offset := from.minus(e.from)
-		s := -offset.dot(e.out) / along.dot(e.out)
-		// The edges overlap a little, so that no line slips through a vertex.
-		if reach := offset.plus(s, along).dot(e.along) / e.length; math.Abs(reach-0.5) <= 0.5+boundaryTolerance {
-			first = firstAfter(after, first, s)
-		}
-	}
-	return first
 }

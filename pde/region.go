@@ -3,6 +3,8 @@ package pde
 import (
 	"math"
 	"slices"
+
+	"github.com/dcbr-go/dcbr/internal/boxtree"
 )
 
 // Region is a [Domain] resolved over all the axes of a system, with its
@@ -11,6 +13,7 @@ type Region struct {
 	body       body
 	walls      []wall
 	parts      []part
+	tree       boxtree.Tree // of the parts
 	conditions []*Boundary
 	periodic   [MaxAxes]bool
 
@@ -33,6 +36,11 @@ func newRegion(b body, s *scope) *Region {
 	for _, w := range r.walls {
 		r.parts = append(r.parts, orient(w.facets(), w.outward)...)
 	}
+	extents := make([]extent, len(r.parts))
+	for i, p := range r.parts {
+		extents[i] = p.bounds()
+	}
+	r.tree = treeOf(extents, r.tol, 1)
 	return r
 }
 
@@ -70,27 +78,28 @@ func (r *Region) Contains(x []float64) bool {
 // Distance returns the distance from x to the boundary over the space axes,
 // negative inside, and -Inf if there are none. Outside a region with holes, and
 // for a Shape whose function is no true distance, it may be too near zero.
-func (r *Region) Distance(x []float64) float64 { return r.body.distance(r.timeless(vectorOf(x))) }
+func (r *Region) Distance(x []float64) float64 {
+	return r.body.distance(r.timeless(vectorOf(x)), math.Inf(1))
+}
 
 // Visible reports whether the segment from a to b, in space, stays in the
 // region. It may run along a wall, and sees any wall thicker than the tolerance.
 func (r *Region) Visible(a, b []float64) bool {
 	from, to := r.timeless(vectorOf(a)), r.timeless(vectorOf(b))
-	depthFrom, depthTo := -r.body.distance(from), -r.body.distance(to)
+	depthFrom, depthTo := -r.body.distance(from, 2*r.tol), -r.body.distance(to, 2*r.tol)
 	if !(depthFrom >= -r.tol && depthTo >= -r.tol) {
 		return false
 	}
-	length := to.minus(from).length()
-	if r.IsBox() || length <= max(depthFrom+depthTo, r.tol) {
+	length := to.apart(&from)
+	if r.IsBox() || length <= r.tol {
 		return true
 	}
 	// Between two crossings the segment is all inside or all outside.
 	along := to.minus(from).times(1 / length)
 	for s := 0.0; s < length; {
-		next := length
-		for _, p := range r.parts {
-			next = min(next, p.crossing(from, along, s, length))
-		}
+		next := r.tree.Search(entryOf(&from, &along, s), length, func(i int, first float64) float64 {
+			return min(first, r.parts[i].crossing(from, along, s, length))
+		})
 		if !r.holds(from.plus((s+next)/2, along)) {
 			return false
 		}
@@ -136,13 +145,13 @@ func (r *Region) holds(p vector) bool {
 // classify reports whether p is in the region by its distance alone. If p is on
 // two surfaces that is in doubt, and reach is how far to look to settle it.
 func (r *Region) classify(p vector) (in bool, reach float64) {
-	d := r.body.distance(p)
+	d := r.body.distance(p, 2*r.tol)
 	if !(math.Abs(d) <= r.tol) {
 		return d < 0, 0
 	}
 	touching, reach := 0, wedgeReach*r.tol
 	for _, w := range r.walls {
-		if math.Abs(w.distance(p)) > r.tol {
+		if math.Abs(w.distance(p, 2*r.tol)) > r.tol {
 			continue
 		}
 		touching++

@@ -122,10 +122,12 @@ func (l *levelSet) gradient(p vector) (g vector) {
 	return g
 }
 
-func (l *levelSet) bounds() extent            { return l.block.box }
-func (l *levelSet) facets() []facet           { return append(l.block.facets(), l) }
-func (l *levelSet) distance(p vector) float64 { return max(l.level(p), l.block.distance(p)) }
-func (l *levelSet) normal(p vector) vector    { return l.gradient(p).direction(unit(l.space[0])) }
+func (l *levelSet) bounds() extent  { return l.block.box }
+func (l *levelSet) facets() []facet { return append(l.block.facets(), l) }
+func (l *levelSet) distance(p vector, _ float64) float64 {
+	return max(l.level(p), l.block.box.distance(&p))
+}
+func (l *levelSet) normal(p vector) vector { return l.gradient(p).direction(unit(l.space[0])) }
 
 func (l *levelSet) gap(cell extent) float64 { return math.Abs(l.level(cell.centre())) - cell.radius() }
 
@@ -175,8 +177,12 @@ func (l *levelSet) nearest(p vector) vector {
 // land inside a thin wall and not beyond it.
 func (l *levelSet) crossing(from, along vector, after, limit float64) float64 {
 	level := func(s float64) float64 { return l.level(from.plus(s, along)) }
-	side := math.Copysign(1, level(after))
-	s, height, step, descent := after, side*level(after), l.tol, 0.0
+	start := level(after)
+	if math.Abs(start+level(limit)) >= limit-after {
+		return math.Inf(1) // no slope is steep enough to get to zero and back
+	}
+	side := math.Copysign(1, start)
+	s, height, step, descent := after, side*start, l.tol, 0.0
 	for s < limit {
 		step = min(marchGrowth*step, limit/marchSteps)
 		if descent > 0 && height > 0 {

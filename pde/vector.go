@@ -3,6 +3,8 @@ package pde
 import (
 	"math"
 	"sync"
+
+	"github.com/dcbr-go/dcbr/internal/boxtree"
 )
 
 // vector is a point or a direction, with zeros beyond its axes.
@@ -30,6 +32,24 @@ func (p vector) minus(q vector) vector  { return p.plus(-1, q) }
 func (p vector) times(s float64) vector { return vector{}.plus(s, p) }
 func (p vector) dot(q vector) float64   { return p[0]*q[0] + p[1]*q[1] + p[2]*q[2] + p[3]*q[3] }
 func (p vector) length() float64        { return math.Sqrt(p.dot(p)) }
+
+// offset returns how far p is from an origin, along a unit vector. It goes by pointers because
+// an array is copied through memory, and a copy of one that was just computed stalls.
+func (p *vector) offset(origin, along *vector) (sum float64) {
+	for a, x := range p {
+		sum += (x - origin[a]) * along[a]
+	}
+	return sum
+}
+
+// apart returns the distance from p to q, by pointers too.
+func (p *vector) apart(q *vector) float64 {
+	sum := 0.0
+	for a, x := range p {
+		sum += (x - q[a]) * (x - q[a])
+	}
+	return math.Sqrt(sum)
+}
 
 // direction returns p at unit length, or fallback if p is zero.
 func (p vector) direction(fallback vector) vector {
@@ -74,6 +94,18 @@ func (e extent) clamp(p vector) vector {
 	return p
 }
 
+// distance is negative inside.
+func (e *extent) distance(p *vector) float64 {
+	depth, outside := math.Inf(1), 0.0
+	for a, x := range p {
+		d := min(x-e.lo[a], e.hi[a]-x)
+		if depth = min(depth, d); d < 0 {
+			outside += d * d
+		}
+	}
+	return math.Sqrt(outside) - max(depth, 0)
+}
+
 // widths returns zero along the axes on which e is infinite.
 func (e extent) widths() (w vector) {
 	for a := range w {
@@ -89,6 +121,24 @@ func (e extent) radius() float64 { return e.widths().length() / 2 }
 
 // size returns the largest finite width.
 func (e extent) size() float64 { return e.widths()[e.widths().dominant()] }
+
+// treeOf returns a tree of some extents, with a margin for what is within a tolerance of them.
+func treeOf(extents []extent, tol float64, leaf int) boxtree.Tree {
+	boxes, margin := make([]boxtree.Box, len(extents)), vector{1, 1, 1, 1}.times(2*tol)
+	for i, e := range extents {
+		boxes[i] = boxtree.Box{Lo: e.lo.minus(margin), Hi: e.hi.plus(1, margin)}
+	}
+	return boxtree.New(boxes, leaf)
+}
+
+// distanceFrom makes a search go outward from a point, and entryOf along a line.
+func distanceFrom(p *vector) func(*boxtree.Box) float64 {
+	return func(b *boxtree.Box) float64 { return b.Distance((*boxtree.Point)(p)) }
+}
+
+func entryOf(from, along *vector, after float64) func(*boxtree.Box) float64 {
+	return func(b *boxtree.Box) float64 { return b.Entry((*boxtree.Point)(from), (*boxtree.Point)(along), after) }
+}
 
 const (
 	// boundaryTolerance is the fraction of its size by which a point may miss a
