@@ -80,7 +80,13 @@ func (p Prediction) Gradient(field string) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.gradientOf(f, taylor.Index{})
+	gradient := make([]float64, len(p.schema.axes))
+	for a := range gradient {
+		if gradient[a], err = p.derivative(f, taylor.Along(a)); err != nil {
+			return nil, err
+		}
+	}
+	return gradient, nil
 }
 
 // Hessian returns the second derivatives of a field.
@@ -89,23 +95,18 @@ func (p Prediction) Hessian(field string) ([][]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	hessian := make([][]float64, len(p.schema.axes))
+	n := len(p.schema.axes)
+	hessian, entries := make([][]float64, n), make([]float64, n*n)
 	for a := range hessian {
-		if hessian[a], err = p.gradientOf(f, taylor.Along(a)); err != nil {
-			return nil, err
+		hessian[a] = entries[a*n:][:n:n]
+		for b := range a + 1 {
+			if hessian[a][b], err = p.derivative(f, taylor.Along(a, b)); err != nil {
+				return nil, err
+			}
+			hessian[b][a] = hessian[a][b]
 		}
 	}
 	return hessian, nil
-}
-
-func (p *Prediction) gradientOf(field int, order taylor.Index) (gradient []float64, err error) {
-	gradient = make([]float64, len(p.schema.axes))
-	for a := range gradient {
-		if gradient[a], err = p.derivative(field, order.Plus(taylor.Along(a))); err != nil {
-			return nil, err
-		}
-	}
-	return gradient, nil
 }
 
 // field finds a field, and checks that it has derivatives of the given order here.

@@ -18,6 +18,7 @@ type Boundary struct {
 	equation *Equation
 	region   *Region
 	part     part
+	box      extent // around the part
 }
 
 // Eval is [Equation.Eval] at a point with the given outward unit normal.
@@ -40,6 +41,10 @@ func (b *Boundary) Face() (axis int, at float64, ok bool) {
 	f, ok := b.part.facet.(face)
 	return f.axis, f.box.lo[f.axis], ok
 }
+
+// Bounds returns a Box around the piece, over all axes. It is infinite along time, or for an
+// instant along space.
+func (b *Boundary) Bounds() Box { return b.box.over(b.region.axes) }
 
 // Dirichlet reports whether the condition is proven to fix the value of one
 // field, as "u = g" and "2*u - 1 = 0" do.
@@ -78,13 +83,20 @@ func (b *Boundary) Value(x []float64) (float64, error) {
 // other piece only space. It takes no account of parts that a hole cuts away,
 // and does not allocate.
 func (b *Boundary) Nearest(x, foot []float64) (distance float64) {
-	r, p := b.region, vectorOf(x)
-	q := b.part.nearest(r.timeless(p))
-	if r.time >= 0 && !r.isInstant(b.part) {
+	r := b.region
+	var p, q vector
+	for a := range min(len(x), r.axes) { // faster than copy, on so few
+		p[a] = x[a]
+	}
+	if _, flat := b.part.facet.(face); flat {
+		b.box.project(&q, &p)
+	} else if q = b.part.nearest(r.timeless(p)); r.time >= 0 {
 		q[r.time] = p[r.time]
 	}
-	copy(foot, q[:r.axes])
-	return q.minus(p).length()
+	for a := range min(len(foot), r.axes) {
+		foot[a] = q[a]
+	}
+	return q.apart(&p)
 }
 
 // Node is a point of a boundary, with the unit normal out of the domain.

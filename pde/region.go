@@ -46,7 +46,7 @@ func newRegion(b body, s *scope) *Region {
 
 // Bounds returns the smallest known Box around the region, over all axes.
 // Time may be infinite at either end.
-func (r *Region) Bounds() Box { return Box{r.box.lo[:r.axes], r.box.hi[:r.axes]}.clone() }
+func (r *Region) Bounds() Box { return r.box.over(r.axes) }
 
 // IsBox reports whether the region is all of its Bounds.
 func (r *Region) IsBox() bool {
@@ -86,26 +86,31 @@ func (r *Region) Distance(x []float64) float64 {
 // region. It may run along a wall, and sees any wall thicker than the tolerance.
 func (r *Region) Visible(a, b []float64) bool {
 	from, to := r.timeless(vectorOf(a)), r.timeless(vectorOf(b))
-	depthFrom, depthTo := -r.body.distance(from, 2*r.tol), -r.body.distance(to, 2*r.tol)
-	if !(depthFrom >= -r.tol && depthTo >= -r.tol) {
+	depth, length := -r.body.distance(from, 2*r.tol), to.apart(&from)
+	if !(depth >= -r.tol && finite(length)) {
 		return false
 	}
-	length := to.apart(&from)
 	if r.IsBox() || length <= r.tol {
-		return true
+		return r.body.distance(to, 2*r.tol) <= r.tol
 	}
 	// Between two crossings the segment is all inside or all outside.
-	along := to.minus(from).times(1 / length)
+	var along vector
+	for a := range along {
+		along[a] = (to[a] - from[a]) / length
+	}
 	for s := 0.0; s < length; {
 		next := r.tree.Search(entryOf(&from, &along, s), length, func(i int, first float64) float64 {
 			return min(first, r.parts[i].crossing(from, along, s, length))
 		})
+		if s == 0 && next == length && depth > r.tol {
+			return true
+		}
 		if !r.holds(from.plus((s+next)/2, along)) {
 			return false
 		}
 		s = next
 	}
-	return true
+	return r.body.distance(to, 2*r.tol) <= r.tol
 }
 
 func (r *Region) timeless(p vector) vector {

@@ -87,10 +87,15 @@ func (e extent) hull(f extent) extent {
 	return e
 }
 
-func (e extent) clamp(p vector) vector {
-	for a := range p {
-		p[a] = min(max(p[a], e.lo[a]), e.hi[a])
+// project sets q to the point of e that is nearest to p.
+func (e *extent) project(q, p *vector) {
+	for a, x := range p {
+		q[a] = min(max(x, e.lo[a]), e.hi[a])
 	}
+}
+
+func (e extent) clamp(p vector) vector {
+	e.project(&p, &p)
 	return p
 }
 
@@ -105,6 +110,9 @@ func (e *extent) distance(p *vector) float64 {
 	}
 	return math.Sqrt(outside) - max(depth, 0)
 }
+
+// over returns a copy of e on so many axes.
+func (e extent) over(axes int) Box { return Box{e.lo[:axes:axes], e.hi[:axes:axes]} }
 
 // widths returns zero along the axes on which e is infinite.
 func (e extent) widths() (w vector) {

@@ -105,10 +105,10 @@ func (r *Region) addBoundary(s *scope, c Constraint, where string, p part) error
 		return err
 	}
 	e.Name += " on " + where
-	b := &Boundary{Name: e.Name, Slots: e.Slots, equation: e, region: r, part: p}
+	b := &Boundary{Name: e.Name, Slots: e.Slots, equation: e, region: r, part: p, box: p.bounds()}
 	if field, fixes := b.Dirichlet(); fixes {
 		for _, other := range r.conditions {
-			if f, ok := other.Dirichlet(); ok && f == field && reflect.DeepEqual(other.part, p) {
+			if f, ok := other.Dirichlet(); ok && f == field && other.box == b.box && reflect.DeepEqual(other.part, p) {
 				return invalid("%q and %q fix the same field on the same piece", other.Name, b.Name)
 			}
 		}

@@ -31,12 +31,10 @@ func (b *Box) Entry(from, along *Point, least float64) float64 {
 	exit := math.MaxFloat64
 	for a, speed := range along {
 		in, out := b.Lo[a]-from[a], b.Hi[a]-from[a]
-		switch {
-		case speed > 0:
-			least, exit = max(least, in/speed), min(exit, out/speed)
-		case speed < 0:
-			least, exit = max(least, out/speed), min(exit, in/speed)
-		case in > 0 || out < 0:
+		if speed != 0 {
+			in, out = in/speed, out/speed
+			least, exit = max(least, min(in, out)), min(exit, max(in, out))
+		} else if in > 0 || out < 0 {
 			return math.Inf(1)
 		}
 	}

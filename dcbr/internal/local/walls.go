@@ -14,8 +14,10 @@ type room struct {
 
 // sees reports whether x is in view from some lookout.
 func (r *room) sees(x tile.Point) bool {
-	if inside, ok := r.wrap(x); ok && inside != x {
-		return true // a periodic image
+	if len(r.shifts) > 1 {
+		if inside, ok := r.wrap(x); ok && inside != x {
+			return true // a periodic image
+		}
 	}
 	for i := range r.lookouts {
 		if r.region.Visible(r.lookouts[i][:r.axes], x[:r.axes]) {

@@ -10,6 +10,7 @@ import (
 // known, so a fixed stencil leaves an error far below that of the series.
 const (
 	stencil = taylor.MaxOrder + 1
+	middle  = stencil / 2
 	// step is the stencil's spacing as a share of the layer. It balances truncation
 	// in a first derivative against rounding in a fourth.
 	step = 1.0 / 64
@@ -19,10 +20,11 @@ const (
 
 // Derivative returns what the trial functions add to a derivative of b.
 func (f *Function) Derivative(b *tile.Blend, field int, order taylor.Index) (float64, error) {
-	if field >= len(f.pieces) {
+	if field >= len(f.fields) {
 		return 0, nil
 	}
-	around := f.survey(b, stencilReach)
+	var around survey
+	around.begin(f, b, stencilReach)
 	l := around.layer(field)
 	if l == nil {
 		return 0, nil
@@ -30,7 +32,8 @@ func (f *Function) Derivative(b *tile.Blend, field int, order taylor.Index) (flo
 	defer l.release()
 	var sum, total float64
 	for _, part := range b.Parts() {
-		d, err := l.difference(part.Tile, b.At, order, 0)
+		l.known = l.known[:0]
+		d, err := l.difference(part.Tile, new(b.At), order, 0)
 		if err != nil {
 			return 0, err
 		}
@@ -40,7 +43,8 @@ func (f *Function) Derivative(b *tile.Blend, field int, order taylor.Index) (flo
 }
 
 // difference returns a derivative of a tile's shift, along the given axis and those after it.
-func (l *layer) difference(t *tile.Tile, x tile.Point, order taylor.Index, axis int) (sum float64, err error) {
+// It moves x, and puts it back.
+func (l *layer) difference(t *tile.Tile, x *tile.Point, order taylor.Index, axis int) (sum float64, err error) {
 	for axis < l.axes && order[axis] == 0 {
 		axis++
 	}
@@ -48,24 +52,49 @@ func (l *layer) difference(t *tile.Tile, x tile.Point, order taylor.Index, axis 
 		for i := range l.near {
 			l.near[i].Nearest(x[:l.axes], l.near[i].foot[:])
 		}
-		sum, _, err = l.shift(t, &x)
+		sum, _, err = l.shift(t, x)
 		return sum, err
 	}
 	// The stencil slides to stay within the bounds, past which feet stop at the rim of a face.
-	h, at := step*layerDepth*t.Box.Width(axis), x[axis]
-	first := max(min(at-stencil/2*h, l.bounds.Hi[axis]-(stencil-1)*h), l.bounds.Lo[axis])
-	for node := range stencil {
-		x[axis] = first + float64(node)*h
+	h, at, weights := step*layerDepth*t.Box.Width(axis), x[axis], centred[order[axis]]
+	centre := max(min(at, l.bounds.Hi[axis]-middle*h), l.bounds.Lo[axis]+middle*h)
+	if centre != at {
+		weights = weightsAt(middle+(at-centre)/h, int(order[axis]))
+	}
+	for node, weight := range weights {
+		if weight == 0 {
+			continue
+		}
+		x[axis] = centre + float64(node-middle)*h
 		d, err := l.difference(t, x, order, axis+1)
 		if err != nil {
 			return 0, err
 		}
-		sum += d * lagrange(node, (at-first)/h, int(order[axis]))
+		sum += weight * d
 	}
+	x[axis] = at
 	for range order[axis] {
 		sum /= h
 	}
 	return sum, nil
+}
+
+// centred has the weights at the middle node, for each order. An odd one does without that node.
+var centred = func() (weights [stencil][stencil]float64) {
+	for order := range weights {
+		if weights[order] = weightsAt(middle, order); order%2 == 1 {
+			weights[order][middle] = 0
+		}
+	}
+	return weights
+}()
+
+// weightsAt returns each node's weight in a derivative at z, where the nodes are at 0, 1, ….
+func weightsAt(z float64, order int) (weights [stencil]float64) {
+	for node := range weights {
+		weights[node] = lagrange(node, z, order)
+	}
+	return weights
 }
 
 // lagrange returns a derivative at z of the polynomial that is 1 at one of the

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/internal/boxtree"
 	"github.com/dcbr-go/dcbr/pde"
 )
 
@@ -16,16 +17,22 @@ type Function struct {
 	region     *pde.Region
 	bounds     tile.Box
 	axes, time int
-	pieces     [][]piece // one list a field
-	curved     bool      // some piece is no face
+	fields     []prescription
+}
+
+// A prescription is the pieces on which one field is prescribed.
+type prescription struct {
+	pieces []piece
+	tree   boxtree.Tree
 }
 
 // A piece is a smooth part of the boundary on which a field is prescribed.
 type piece struct {
 	*pde.Boundary
-	axis  int     // that it lies across, or -1 if it is no face
-	at    float64 // its place along that axis
-	slack float64 // the distance within which a point is on it
+	bounds boxtree.Box // with the slack
+	flat   bool        // it is a face
+	plain  bool        // nothing can hide it
+	slack  float64     // the distance within which a point is on it
 }
 
 // New returns the trial function of a system, or nil if no condition prescribes a value.
@@ -44,19 +51,35 @@ func New(sys *pde.System) *Function {
 		if !ok {
 			continue
 		}
-		p := piece{Boundary: b, axis: -1, slack: rounding * (f.inSpace(&f.bounds.Lo) + f.inSpace(&f.bounds.Hi))}
-		if axis, at, ok := b.Face(); ok {
-			p.axis, p.at, p.slack = axis, at, 0 // a point can be exactly on a face
+		for len(f.fields) <= field {
+			f.fields = append(f.fields, prescription{})
 		}
-		for len(f.pieces) <= field {
-			f.pieces = append(f.pieces, nil)
-		}
-		f.pieces[field], f.curved = append(f.pieces[field], p), f.curved || p.axis < 0
+		f.fields[field].pieces = append(f.fields[field].pieces, f.newPiece(b))
 	}
-	if f.pieces == nil {
+	if f.fields == nil {
 		return nil
 	}
+	for i, list := range f.fields {
+		const leaf = 8 // takes all the faces of a box
+		boxes := make([]boxtree.Box, len(list.pieces))
+		for k, p := range list.pieces {
+			boxes[k] = p.bounds
+		}
+		f.fields[i].tree = boxtree.New(boxes, leaf)
+	}
 	return f
+}
+
+func (f *Function) newPiece(b *pde.Boundary) piece {
+	axis, _, flat := b.Face()
+	p, box := piece{Boundary: b, flat: flat, plain: f.region.IsBox() || flat && axis == f.time}, b.Bounds()
+	if !flat { // a point can be exactly on a face
+		p.slack = rounding * (f.inSpace(&f.bounds.Lo) + f.inSpace(&f.bounds.Hi))
+	}
+	for a := range f.axes {
+		p.bounds.Lo[a], p.bounds.Hi[a] = box.Lo[a]-p.slack, box.Hi[a]+p.slack
+	}
+	return p
 }
 
 // inSpace returns the length of v over the space axes.
@@ -81,8 +104,9 @@ func (s Fields) Has(field int) bool { return s>>field&1 != 0 }
 // field. Apply returns the fields of which a condition alone gives the value, and
 // nothing gives the derivatives. It does not allocate.
 func (f *Function) Apply(b *tile.Blend, values, std []float64) (bare Fields, err error) {
-	around := f.survey(b, 1)
-	for field := range f.pieces {
+	var around survey
+	around.begin(f, b, 1)
+	for field := range f.fields {
 		l := around.layer(field)
 		if l == nil {
 			continue
@@ -100,59 +124,4 @@ func (f *Function) Apply(b *tile.Blend, values, std []float64) (bare Fields, err
 		}
 	}
 	return bare, nil
-}
-
-// A survey holds what rules out most pieces, before any foot is sought.
-type survey struct {
-	*Function
-	x         tile.Point
-	depths    tile.Point // of the deepest layer along each axis
-	depth     float64    // the same in any direction in space
-	clearance float64    // at most the distance from x to the walls
-}
-
-// survey prepares to find the pieces that are within stretch layers of b.At.
-func (f *Function) survey(b *tile.Blend, stretch float64) survey {
-	s := survey{Function: f, x: b.At}
-	for _, part := range b.Parts() {
-		for a := range f.axes {
-			s.depths[a] = max(s.depths[a], stretch*layerDepth*part.Tile.Box.Width(a))
-		}
-	}
-	if f.curved {
-		s.depth, s.clearance = f.inSpace(&s.depths), -f.region.Distance(b.At[:f.axes])
-	}
-	return s
-}
-
-// layer returns the pieces of a field that are near, or nil if there are none. A
-// piece does not count where a wall hides it, or a hole has cut it away.
-func (s *survey) layer(field int) (l *layer) {
-	const tie = 1 + 1e-6 // a piece that is this nearly the nearest wall is in plain view
-	x := s.x[:s.axes]
-	for i := range s.pieces[field] {
-		p := &s.pieces[field][i]
-		gap, depth := s.clearance, s.depth
-		if p.axis >= 0 {
-			gap, depth = math.Abs(x[p.axis]-p.at), s.depths[p.axis]
-		}
-		if gap > depth+p.slack {
-			continue
-		}
-		var foot tile.Point
-		distance := p.Nearest(x, foot[:])
-		if p.axis < 0 && distance > depth+p.slack {
-			continue
-		}
-		if !s.region.IsBox() && distance > max(tie*s.clearance, p.slack) && !s.region.Visible(x, foot[:s.axes]) {
-			continue
-		}
-		if l == nil {
-			l = newLayer(s.Function, field)
-		}
-		if l.near = append(l.near, contact{p, foot}); distance <= p.slack {
-			l.under = append(l.under, contact{p, s.x})
-		}
-	}
-	return l
 }

@@ -26,6 +26,13 @@ type layer struct {
 	field int
 	near  []contact
 	under []contact // those of them that the point is on
+	known []finding // of one tile; the points of a stencil share their feet on a face
+}
+
+// A finding is the miss of a tile at a foot.
+type finding struct {
+	contact
+	miss float64
 }
 
 // A contact is a piece, and the foot of the point on it.
@@ -67,6 +74,7 @@ func (l *layer) correct(b *tile.Blend, value, std *float64) error {
 	}
 	var shift, doubt, total float64
 	for _, part := range b.Parts() {
+		l.known = l.known[:0]
 		s, d, err := l.shift(part.Tile, &b.At)
 		if err != nil {
 			return err
@@ -93,16 +101,31 @@ func (l *layer) shift(t *tile.Tile, x *tile.Point) (shift, doubt float64, err er
 		if q >= 1 {
 			continue
 		}
-		g, err := c.Value(c.foot[:l.axes])
+		missed, err := l.miss(t, c)
 		if err != nil {
 			return 0, 0, err
 		}
 		// These are the odds of w = (1 − q²)³, written so that nothing cancels near the piece.
 		odds := min(cube(1-q*q)/(q*q*(3-q*q*(3-q*q))), longestOdds)
-		shift, total = shift+odds*(g-t.Derivative(&c.foot, l.field, taylor.Index{})), total+odds
+		shift, total = shift+odds*missed, total+odds
 		doubt = min(doubt, 1-cube(1-math.Sqrt(q)))
 	}
 	return shift / total, doubt, nil
+}
+
+// miss returns the prescribed value less a tile's series, at a foot.
+func (l *layer) miss(t *tile.Tile, c *contact) (float64, error) {
+	for i := range l.known {
+		if m := &l.known[i]; m.piece == c.piece && m.foot == c.foot {
+			return m.miss, nil
+		}
+	}
+	g, err := c.Value(c.foot[:l.axes])
+	by := g - t.Derivative(&c.foot, l.field, taylor.Index{})
+	if c.flat {
+		l.known = append(l.known, finding{*c, by})
+	}
+	return by, err
 }
 
 // remoteness is the squared distance from x to its foot, in layers of a tile. It
