@@ -28,18 +28,7 @@ func (p *patch) collocate() (blocks []*block) {
 	if v.time >= 0 {
 		around.Hi[v.time] = area.Hi[v.time]
 	}
-	for _, r := range v.conditions {
-		edge := &points{}
-		for _, node := range r.boundary.Nodes(around.Lo[:p.axes], around.Hi[:p.axes], across) {
-			if s.sees == nil || s.sees(node.At) {
-				edge.at, edge.normals = append(edge.at, tile.PointOf(node.At)), append(edge.normals, tile.PointOf(node.Normal))
-			}
-		}
-		if len(edge.at) > 0 && v.usable(r) {
-			blocks = append(blocks, p.newBlock(r, edge))
-		}
-	}
-	return blocks
+	return append(blocks, p.onWalls(around, across)...)
 }
 
 // atSamples returns the points of the nearer data, and a box and a radius that take

@@ -53,6 +53,7 @@ type relation struct {
 	operator *taylor.Operator // the slots that are fields, in order
 	eval     func(x, normal, terms, grad []float64) (float64, error)
 	boundary *pde.Boundary // nil unless it is a condition
+	extent   tile.Box      // around that
 	// nonlinear holds the terms that it is not linear in. The equations stand at the
 	// same points, and share one list.
 	nonlinear *taylor.Operator
@@ -125,7 +126,7 @@ func newMethod(sys *pde.System, noise []float64, cores parallel.Limit) *Method {
 	}
 	for _, b := range m.region.Conditions() {
 		r := newRelation(b.Slots, b.Eval)
-		r.boundary = b
+		r.boundary, r.extent = b, tile.BoxOf(b.Bounds())
 		m.conditions = append(m.conditions, r)
 	}
 	domain := m.domain()
@@ -147,8 +148,7 @@ func (m *Method) domain() tile.Box {
 	if m.region == nil {
 		return tile.Everywhere()
 	}
-	b := m.region.Bounds()
-	return tile.Box{Lo: tile.PointOf(b.Lo), Hi: tile.PointOf(b.Hi)}
+	return tile.BoxOf(m.region.Bounds())
 }
 
 func (m *Method) operator(t taylor.Term) *taylor.Operator {

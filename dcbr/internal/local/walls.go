@@ -19,8 +19,21 @@ func (r *room) sees(x tile.Point) bool {
 			return true // a periodic image
 		}
 	}
+	// The nearest is the likeliest, and the quickest to check.
+	nearest, least := 0, inf
 	for i := range r.lookouts {
-		if r.region.Visible(r.lookouts[i][:r.axes], x[:r.axes]) {
+		sum := 0.0
+		for a, v := range x[:r.axes] {
+			if a != r.time {
+				sum += square(v - r.lookouts[i][a])
+			}
+		}
+		if sum < least {
+			nearest, least = i, sum
+		}
+	}
+	for k := range r.lookouts {
+		if r.region.Visible(r.lookouts[(nearest+k)%len(r.lookouts)][:r.axes], x[:r.axes]) {
 			return true
 		}
 	}

@@ -3,6 +3,7 @@ package tile
 import (
 	"math"
 
+	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
@@ -19,6 +20,9 @@ func PointOf(x []float64) (p Point) {
 
 // A Box is closed. On the axes that are not in use it is [0, 0].
 type Box struct{ Lo, Hi Point }
+
+// BoxOf returns b as a Box.
+func BoxOf(b pde.Box) Box { return Box{PointOf(b.Lo), PointOf(b.Hi)} }
 
 // Nowhere returns the box that holds no point.
 func Nowhere() Box {

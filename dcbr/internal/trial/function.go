@@ -41,11 +41,7 @@ func New(sys *pde.System) *Function {
 	if region == nil {
 		return nil
 	}
-	box := region.Bounds()
-	f := &Function{
-		region: region, bounds: tile.Box{Lo: tile.PointOf(box.Lo), Hi: tile.PointOf(box.Hi)},
-		axes: len(box.Lo), time: sys.TimeAxis(),
-	}
+	f := &Function{region: region, bounds: tile.BoxOf(region.Bounds()), axes: len(sys.Axes()), time: sys.TimeAxis()}
 	for _, b := range region.Conditions() {
 		field, ok := b.Dirichlet()
 		if !ok {
