@@ -18,6 +18,7 @@ type Mask struct {
 	box        tile.Box
 	axes, side int
 	marked     []bool // the last axis varies fastest
+	corners    []int  // of a cell, counted from its first
 
 	// overtaken says that samples have arrived from after the box, along the axis time.
 	overtaken bool
@@ -36,8 +37,14 @@ func fullMask(box tile.Box, axes int) *Mask {
 }
 
 func blankMask(box tile.Box, axes int) *Mask {
-	side := maskSides[axes-1]
-	return &Mask{box: box, axes: axes, side: side, marked: make([]bool, int(math.Pow(float64(side), float64(axes))))}
+	side, nodes, corners := maskSides[axes-1], 1, []int{0}
+	for range axes {
+		for _, offset := range corners {
+			corners = append(corners, offset+nodes)
+		}
+		nodes *= side
+	}
+	return &Mask{box: box, axes: axes, side: side, marked: make([]bool, nodes), corners: corners}
 }
 
 // unmarked returns the share of the nodes that are not marked.
@@ -57,9 +64,13 @@ func (m *Mask) unmarked() float64 {
 // position returns x in steps of the grid.
 func (m *Mask) position(x *tile.Point) (steps tile.Point) {
 	for a := range m.axes {
-		steps[a] = min(max((x[a]-m.box.Lo[a])/m.box.Width(a), 0), 1) * float64(m.side-1)
+		steps[a] = m.along(a, x[a])
 	}
 	return steps
+}
+
+func (m *Mask) along(axis int, x float64) float64 {
+	return min(max((x-m.box.Lo[axis])/m.box.Width(axis), 0), 1) * float64(m.side-1)
 }
 
 // node returns the point of a node.
@@ -79,7 +90,16 @@ func (m *Mask) Share(x *tile.Point) float64 {
 	if m.overtaken && x[m.time] > m.box.Hi[m.time] {
 		return 1
 	}
-	return m.interpolate(new(m.position(x)), 0, 0)
+	corner := 0
+	for a := range m.axes {
+		corner = corner*m.side + min(int(m.along(a, x[a])), m.side-2)
+	}
+	for _, offset := range m.corners {
+		if m.marked[corner+offset] {
+			return m.interpolate(new(m.position(x)), 0, 0)
+		}
+	}
+	return 0
 }
 
 // Shorten ends a span from x where the share might change.

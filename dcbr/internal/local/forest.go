@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
@@ -31,9 +32,9 @@ type forest struct {
 	last, step float64 // the time of the last sample, and the length of a slab
 	first      int     // the first slab that is solved
 	past       *grove
+	slabs      [MaxSlabs]atomic.Pointer[grove]
 
 	mutex        sync.Mutex
-	slabs        map[int]*grove
 	contradicted []tile.Box
 }
 
@@ -47,7 +48,7 @@ type grove struct {
 }
 
 func (v *View) newForest(frame *Frame) *forest {
-	f := &forest{view: v, frame: frame, generation: v.cache.age(), slabs: map[int]*grove{}}
+	f := &forest{view: v, frame: frame, generation: v.cache.age()}
 	if v.time >= 0 {
 		f.last, f.step = v.samples.Bounds().Hi[v.time], slabLength*frame.Lengths[v.time]
 	}

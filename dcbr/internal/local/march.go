@@ -25,12 +25,11 @@ func (f *forest) grove(slab int) *grove {
 	if slab < 0 {
 		return f.past
 	}
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	if f.slabs[slab] == nil {
-		f.slabs[slab] = f.newGrove(slab)
+	kept := &f.slabs[slab]
+	if kept.Load() == nil {
+		kept.CompareAndSwap(nil, f.newGrove(slab))
 	}
-	return f.slabs[slab]
+	return kept.Load()
 }
 
 // forecast gathers the tiles at a time after the last sample. The first slab is
@@ -41,7 +40,7 @@ func (f *forest) forecast(ctx context.Context, b *tile.Blend) error {
 		return nil
 	}
 	steps := (b.At[f.view.time] - f.last) / f.step
-	if steps >= MaxSlabs {
+	if steps >= MaxSlabs || f.first >= MaxSlabs {
 		return fmt.Errorf("%w, which is at %g", ErrHorizon, f.start(MaxSlabs))
 	}
 	slab := max(int(steps), f.first)
