@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -8,91 +9,146 @@ import (
 )
 
 func compareMembers(a, b member) int {
-	if a.at != b.at {
-		return slices.Compare(a.at[:], b.at[:])
+	for k, x := range a.at {
+		if x != b.at[k] {
+			return cmp.Compare(x, b.at[k])
+		}
 	}
-	return slices.Compare([]float64{a.value, a.stated, float64(a.site)}, []float64{b.value, b.stated, float64(b.site)})
+	return cmp.Or(cmp.Compare(a.value, b.value), cmp.Compare(a.stated, b.stated), cmp.Compare(a.site, b.site))
 }
 
-// summarise averages a group's readings around the best placed of its most
-// precise ones, as far out as the field's curvature stays below the noise. For
-// exact data that is only the readings at the very same point.
-func (q *request) summarise(g group) datum {
-	variance := func(m *member) float64 {
-		if m.stated == unstated {
-			return q.noise
-		}
-		return m.stated
+// errors returns the two parts of a member's variance, as a datum has them.
+func (m *member) errors() (stated, share float64) {
+	switch {
+	case m.mean != nil:
+		return m.mean.stated, m.mean.share
+	case m.stated == unstated:
+		return 0, 1
 	}
-	best := &g.members[0]
-	for i := range g.members[1:] {
-		m := &g.members[i+1]
-		if dv, dr := variance(m)-variance(best), distance(m.z, g.middle)-distance(best.z, g.middle); dv < 0 ||
-			dv == 0 && (dr < 0 || dr == 0 && compareMembers(*m, *best) < 0) {
-			best = m
-		}
-	}
-	d := datum{at: best.at, site: best.site, extremes: [2]reading{best.reading, best.reading}}
-	centre, precise, base, pooled := best.z, variance(best), best.value, g.members[:0]
-	if len(g.members) > 1 {
-		const generous = 1.5 // since the patch corrects a mean for its curvature
-		reach := generous * math.Cbrt(math.Sqrt(precise)/q.spread)
-		if q.probing { // a probe does not, and would take the curvature for noise
-			reach = math.Sqrt(math.Sqrt(precise) / q.spread)
-		}
-		pooled = slices.DeleteFunc(g.members, func(m member) bool {
-			return distance(m.z, centre) > reach || q.apart && m.site != d.site || precise == 0 && variance(&m) > 0
-		})
-	}
-	if len(pooled) < 2 {
-		d.value, d.stated = base, precise
-		if g.members[0].stated == unstated {
-			d.stated, d.share = 0, 1
-		}
-		return d
-	}
+	return m.stated, 0
+}
 
+// extremes returns the lowest and the highest reading behind a member.
+func (m *member) extremes() [2]reading {
+	if m.mean != nil {
+		return m.mean.extremes
+	}
+	return [2]reading{m.reading, m.reading}
+}
+
+// shifted returns a periodic image of m, all but its z.
+func (m member) shifted(by tile.Point) member {
+	if m.mean != nil && by != (tile.Point{}) {
+		m.mean = new(*m.mean)
+	}
+	for a, s := range by {
+		if m.at[a] += s; m.mean != nil && s != 0 {
+			m.mean.at[a] += s
+			m.mean.extremes[0].at[a] += s
+			m.mean.extremes[1].at[a] += s
+		}
+	}
+	return m
+}
+
+// variance returns that of a single reading.
+func (q *request) variance(m *member) float64 {
+	if m.stated == unstated {
+		return q.noise
+	}
+	return m.stated
+}
+
+// summarise returns the datum that stands for a group.
+func (q *request) summarise(g group) datum {
+	m := q.merge(g)
+	if m.mean != nil {
+		return *m.mean
+	}
+	d := datum{at: m.at, value: m.value, site: m.site, extremes: m.extremes()}
+	d.stated, d.share = m.errors()
+	return d
+}
+
+// merge averages a group's members around the best placed of its most precise ones, as far
+// out as the field's curvature stays below the noise. For exact data that is only the readings
+// at the very same point.
+func (q *request) merge(g group) member {
+	if len(g.members) == 1 {
+		return g.members[0]
+	}
+	choice, nearest := &g.members[0], distance(g.members[0].z, g.middle)
+	for i := range g.members {
+		m := &g.members[i]
+		if dv, out := q.variance(m)-q.variance(choice), distance(m.z, g.middle); dv < 0 ||
+			dv == 0 && (out < nearest || out == nearest && compareMembers(*m, *choice) < 0) {
+			choice, nearest = m, out
+		}
+	}
+	best, precise := *choice, q.variance(choice)
+	const generous = 1.5 // since the patch corrects a mean for its curvature
+	reach := generous * math.Cbrt(math.Sqrt(precise)/q.spread)
+	if q.probing { // a probe does not, and would take the curvature for noise
+		reach = math.Sqrt(math.Sqrt(precise) / q.spread)
+	}
+	pooled := g.members[:moveToFront(g.members, func(m *member) bool {
+		return distance(m.z, best.z) <= reach && (!q.apart || m.site == best.site) && (precise > 0 || q.variance(m) == 0)
+	})]
+	if len(pooled) > 1 {
+		best.mean = q.mean(&best, pooled)
+		best.reading, best.z = reading{best.mean.at, best.mean.value}, q.scaled(best.mean.at[:])
+	}
+	return best
+}
+
+// mean weighs some members by their precision. It measures from the best of them, for less rounding.
+func (q *request) mean(best *member, pooled []member) *datum {
 	slices.SortFunc(pooled, compareMembers) // so that rounding does not depend on the order of arrival
-	weights, total := make([]float64, len(pooled)), 0.0
+	precise, weights, total := q.variance(best), make([]float64, len(pooled)), 0.0
 	for i := range pooled {
 		if weights[i] = 1; precise > 0 {
-			weights[i] = precise / variance(&pooled[i])
+			stated, share := pooled[i].errors()
+			weights[i] = precise / (stated + share*q.noise)
 		}
 		total += weights[i]
 	}
+	d := &datum{at: best.at, site: best.site, extremes: best.extremes()}
 	var mean tile.Point
-	var shift float64
-	for i, m := range pooled {
+	for i := range pooled {
+		m := &pooled[i]
 		weights[i] /= total
-		shift += weights[i] * (m.value - base)
+		d.value += weights[i] * (m.value - best.value)
 		for a := range q.axes {
 			mean[a] += weights[i] * (m.at[a] - d.at[a])
 		}
-		if m.stated == unstated {
-			d.share += square(weights[i])
-		} else {
-			d.stated += square(weights[i]) * m.stated
-		}
+		stated, share := m.errors()
+		d.stated, d.share = d.stated+square(weights[i])*stated, d.share+square(weights[i])*share
 	}
-	d.value = base + shift
+	d.value += best.value
 	var scatter [len(mean)]tile.Point
-	for i, m := range pooled {
+	for i := range pooled {
+		m := &pooled[i]
 		for a := range q.axes {
 			for b := range q.axes {
 				scatter[a][b] += weights[i] * (m.at[a] - d.at[a] - mean[a]) * (m.at[b] - d.at[b] - mean[b])
+				if m.mean != nil && m.mean.scatter != nil {
+					scatter[a][b] += weights[i] * m.mean.scatter[a][b]
+				}
 			}
 		}
-		if m.value < d.extremes[0].value {
-			d.extremes[0] = m.reading
-		} else if m.value > d.extremes[1].value {
-			d.extremes[1] = m.reading
+		own := m.extremes()
+		if own[0].value < d.extremes[0].value {
+			d.extremes[0] = own[0]
+		}
+		if own[1].value > d.extremes[1].value {
+			d.extremes[1] = own[1]
 		}
 		if precise == 0 { // readings that should agree: what they disagree by is noise
 			d.stated += square(weights[i] * (m.value - d.value))
 		}
 	}
 	if scatter != [len(mean)]tile.Point{} {
-		d.scatter = &scatter
+		d.scatter = new(scatter)
 	}
 	for a := range q.axes {
 		d.at[a] += mean[a]

@@ -28,12 +28,13 @@ type reading struct {
 	value float64
 }
 
-// A member is a reading in a neighbourhood.
+// A member is a reading in a neighbourhood, or the mean of some.
 type member struct {
 	reading
 	z      tile.Point
 	stated float64 // the variance, or unstated
 	site   uint64
+	mean   *datum // nil for a reading; otherwise stated is that of its best reading
 }
 
 const unstated = -1
@@ -41,20 +42,25 @@ const unstated = -1
 // A request asks for the data of one column around the origin of a metric.
 type request struct {
 	metric
-	column int
+	pooling
 	core   float64 // the radius within which the data matter most
 	least  float64 // the neighbourhood's smallest radius
-	noise  float64 // the variance of a reading that states none, as far as it is known
-	spread float64 // of the column's values
 	count  int     // how many data are wanted
 	focus  float64 // the power by which near ones are preferred
+	banned *blacklist
+	sees   func(x []float64) bool // nil if no wall is in the way
+	last   choice                 // for the column before
+}
+
+// pooling is the part of a request that says how readings are averaged.
+type pooling struct {
+	column int
+	noise  float64 // the variance of a reading that states none, as far as it is known
+	spread float64 // of the column's values
 	// average pools every reading. Otherwise the most informative are picked.
 	average bool
 	apart   bool // sensors have offsets, so the readings of two are not pooled
 	probing bool // the data are for finding the noise
-	banned  *blacklist
-	sees    func(x []float64) bool // nil if no wall is in the way
-	last    choice                 // for the column before
 }
 
 // farthestUseful is the distance, in lengths, past which a sample tells nothing.
@@ -105,7 +111,8 @@ func (w *worker) gather(v *View, q *request) []datum {
 		corners = 1.8 // samples in a cube, for each in its ball
 		enough  = 0.7 // share of the places
 		// Beyond this many lengths fewer places will do, since far ones mislead.
-		far = 2
+		far    = 2
+		closer = 0.25 // coarseness
 	)
 	places, most := q.count, q.count
 	if !q.average {
@@ -122,11 +129,14 @@ func (w *worker) gather(v *View, q *request) []datum {
 		coarseness = 0.4
 	}
 	for {
-		w.collect(v, q, radius)
+		summed := w.collect(v, q, radius, coarseness)
 		groups := w.cluster(q.axes, most, radius, q.core, coarseness)
 		if float64(len(groups)) >= enough*float64(places)*min(1, square(far/radius)) || radius >= widest {
 			if len(groups) < q.count { // there is room to look closer
-				groups = w.cluster(q.axes, q.count, radius, q.core, 0.25)
+				if summed {
+					w.collect(v, q, radius, closer)
+				}
+				groups = w.cluster(q.axes, q.count, radius, q.core, closer)
 			}
 			w.candidates = slices.Grow(w.candidates[:0], len(groups))
 			for _, g := range groups {
@@ -138,32 +148,46 @@ func (w *worker) gather(v *View, q *request) []datum {
 	}
 }
 
-// collect lists the readings within a radius, periodic images included.
-func (w *worker) collect(v *View, q *request, radius float64) {
+// collect lists the readings within a radius, periodic images included. Where they are plentiful
+// it lists summaries, which are fine enough for groups of some coarseness, and reports so.
+func (w *worker) collect(v *View, q *request, radius, coarseness float64) (summed bool) {
 	w.members = w.members[:0]
 	for _, shift := range v.shifts {
-		box := q.cube(radius)
+		image := q.metric
 		for a, s := range shift {
-			box.Lo[a], box.Hi[a] = box.Lo[a]-s, box.Hi[a]-s
+			image.origin[a] -= s
 		}
-		for r := range v.samples.In(box) {
-			var m member
-			for a, x := range r.At {
-				m.at[a] = x + shift[a]
-			}
-			m.value, m.z = r.Values[q.column], q.scaled(m.at[:])
-			if math.IsNaN(m.value) || norm(m.z) > radius || q.banned.holds(m.reading) {
-				continue
-			}
-			if m.stated = v.statedVariance(&r, q.column); q.average { // only noisy sensors are given offsets
-				m.site = v.site(&r)
-			}
-			w.members = append(w.members, m)
+		if box := image.cube(radius); v.samples.Count(box, plentiful) < plentiful {
+			w.members = v.read(w.members, q, box, shift, radius)
+			continue
 		}
+		d := v.depot(q)
+		d.deliver(w, &d.root, &order{q, shift, d.scaled(image.origin[:]), radius, coarseness})
+		summed = true
 	}
 	if q.sees != nil {
 		w.members = slices.DeleteFunc(w.members, func(m member) bool { return !q.sees(m.at[:q.axes]) })
 	}
+	return summed
+}
+
+// read appends the readings in a box that a shift brings within a radius.
+func (v *View) read(members []member, q *request, box tile.Box, shift tile.Point, radius float64) []member {
+	for r := range v.samples.In(box) {
+		var m member
+		for a, x := range r.At {
+			m.at[a] = x + shift[a]
+		}
+		m.value, m.z = r.Values[q.column], q.scaled(m.at[:])
+		if math.IsNaN(m.value) || norm(m.z) > radius || q.banned.holds(m.reading) {
+			continue
+		}
+		if m.stated = v.statedVariance(&r, q.column); q.average { // only noisy sensors are given offsets
+			m.site = v.site(&r)
+		}
+		members = append(members, m)
+	}
+	return members
 }
 
 // dataOf returns a column of some samples, one datum each.

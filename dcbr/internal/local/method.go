@@ -38,13 +38,13 @@ type Method struct {
 
 // A worker is the scratch memory of one goroutine.
 type worker struct {
-	gram            taylor.Gram
-	dual, spare     solver.Dual
-	members         []member
-	open, done      groupHeap
-	candidates      []datum
-	matrix, scratch kernel.Matrix
-	slopes          [taylor.MaxAxes]kernel.Matrix
+	gram               taylor.Gram
+	dual, spare        solver.Dual
+	members, parcelled []member
+	open, done         groupHeap
+	candidates         []datum
+	matrix, scratch    kernel.Matrix
+	slopes             [taylor.MaxAxes]kernel.Matrix
 }
 
 // A relation is an equation, a condition or a measured quantity.

@@ -26,7 +26,6 @@ const offCentre = 0.4871
 // the radius, so that a dense cluster or one sensor's history cannot crowd out
 // the rest. Coarseness scales the widths.
 func (w *worker) cluster(axes, most int, radius, core, coarseness float64) []group {
-	const fine, grade = 0.04, 0.15 // a group's width, over the radius and over its own distance
 	if len(w.members) == 0 {
 		return nil
 	}
@@ -51,7 +50,7 @@ func (w *worker) cluster(axes, most int, radius, core, coarseness float64) []gro
 			}
 		}
 		out := norm(g.middle)
-		g.excess = widest / coarseness / (min(fine*radius, core/4) + grade*out)
+		g.excess = widest / coarseness / groupWidth(radius, core, out)
 		if len(members) <= 3 && out < min(core, radius/2) { // a chance meeting in the core is not a cluster
 			g.excess *= 30
 		}
@@ -60,13 +59,8 @@ func (w *worker) cluster(axes, most int, radius, core, coarseness float64) []gro
 	w.open, w.done = append(w.open[:0], newGroup(w.members)), w.done[:0]
 	open := &w.open
 	for open.Len() > 0 && (*open)[0].excess > 1 && open.Len()+len(w.done) < most {
-		g, n := (*open)[0], 0
-		for i := range g.members {
-			if g.members[i].z[g.axis] <= g.middle[g.axis] {
-				g.members[i], g.members[n] = g.members[n], g.members[i]
-				n++
-			}
-		}
+		g := (*open)[0]
+		n := moveToFront(g.members, func(m *member) bool { return m.z[g.axis] <= g.middle[g.axis] })
 		(*open)[0] = newGroup(g.members[:n])
 		heap.Fix(open, 0)
 		if high := newGroup(g.members[n:]); high.excess > 1 {
@@ -78,6 +72,23 @@ func (w *worker) cluster(axes, most int, radius, core, coarseness float64) []gro
 	}
 	w.done = append(w.done, *open...)
 	return w.done
+}
+
+// groupWidth returns how wide a group may be, at some distance from the middle of a ball.
+func groupWidth(radius, core, out float64) float64 {
+	const fine, grade = 0.04, 0.15 // over the radius and over the distance
+	return min(fine*radius, core/4) + grade*out
+}
+
+// moveToFront puts the chosen members first, and returns how many they are.
+func moveToFront(members []member, chosen func(*member) bool) (n int) {
+	for i := range members {
+		if chosen(&members[i]) {
+			members[i], members[n] = members[n], members[i]
+			n++
+		}
+	}
+	return n
 }
 
 // groupHeap has the group with the greatest excess on top.

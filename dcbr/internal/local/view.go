@@ -26,6 +26,7 @@ type View struct {
 	cache    *cache
 	takeover *takeover // nil unless the View only goes on from another method
 	forest   atomic.Pointer[forest]
+	depots   sync.Map // see [View.depot]
 }
 
 // scales is a Frame that is fitted when it is first needed.
@@ -117,6 +118,7 @@ func (v *View) Frame() *Frame {
 	s.once.Do(func() {
 		s.samples, s.bounds, s.columns = v.samples.Len(), v.samples.Bounds(), v.measured()
 		s.frame.Store(v.fitFrame())
+		v.depots.Clear() // they were for the lengths on trial
 	})
 	return s.frame.Load()
 }
