@@ -223,10 +223,10 @@ func (g *grove) widest(s *site, lengths tile.Point) (axis int, width float64) {
 // sensor's history counts for little.
 func (g *grove) crowded(s *site, width float64) bool {
 	const (
-		most       = 4096 // samples, however they lie, which bounds the cost of gathering
-		widest     = 2.5  // lengths
-		noisyWidth = 1    // below which noisy data are better pooled than divided
-		smallest   = 0.3  // width, in lengths, below which more tiles gain nothing
+		most       = 1 << 16 // samples, however they lie, which bounds the cost of checking them
+		widest     = 2.5     // lengths
+		noisyWidth = 1       // below which noisy data are better pooled than divided
+		smallest   = 0.3     // width, in lengths, below which more tiles gain nothing
 	)
 	v, box := g.view, s.cell
 	if g.slab > 0 {
