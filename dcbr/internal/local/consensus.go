@@ -64,6 +64,14 @@ func (c *columnPrior) showsNoise() bool {
 	return b.doubt > 0 && b.resolved < known && b.value > 30*nugget*c.variances[signal].value
 }
 
+// noiseFound returns the variance of a reading, or zero if a probe could not tell.
+func (c *columnPrior) noiseFound() float64 {
+	if !c.showsNoise() && !c.stated {
+		return 0
+	}
+	return c.variances[noise].value + c.data[0].stated
+}
+
 // lendNoise takes a column whose readings are too few to show their noise to be as noisy, for
 // its spread, as the others. Taken for exact, a few gauges would fix a field far too surely.
 func (f *Frame) lendNoise(v *View) {

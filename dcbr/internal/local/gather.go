@@ -66,6 +66,25 @@ type pooling struct {
 // farthestUseful is the distance, in lengths, past which a sample tells nothing.
 const farthestUseful = 6
 
+// bracket returns a radius that takes in samples from before a site and from after it, or zero
+// if none is called for. One dense snapshot would fill the ball, and leave the tile to extrapolate.
+func (v *View) bracket(s *site) float64 {
+	const farthest, ample = 1.2, 1.6 // lengths, and times the way to the next snapshot
+	t, known := v.time, v.samples.Bounds()
+	for r := s.core; r < farthest; r *= 1.15 {
+		before, after := s.cube(r), s.cube(r)
+		before.Hi[t], after.Lo[t] = s.cell.Lo[t], s.cell.Hi[t]
+		if s.cell.Lo[t] > known.Lo[t] && v.samples.Count(before, 1) == 0 || s.cell.Hi[t] < known.Hi[t] && v.samples.Count(after, 1) == 0 {
+			continue
+		}
+		if r > s.core {
+			return ample * r
+		}
+		break
+	}
+	return 0
+}
+
 // gatherAll returns the data of every column.
 func (w *worker) gatherAll(v *View, f *Frame, q request, banned []blacklist) [][]datum {
 	exact := func(c int) bool { return !f.noisy && f.Columns[c].Noise == 0 && banned[c].readings == nil }

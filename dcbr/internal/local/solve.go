@@ -61,6 +61,9 @@ func (g *grove) request(s *site) request {
 	if g.frame.noisy {
 		q.count, q.least = g.view.noisyData, 1.6*s.core
 	}
+	if g.slab < 0 && g.view.time >= 0 && g.view.axes > 1 {
+		q.least = max(q.least, g.view.bracket(s))
+	}
 	return q
 }
 

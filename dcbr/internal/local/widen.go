@@ -13,10 +13,10 @@ const wideReach = 2
 // widen repeats a probe over ever more room, until it has enough. Among very dense
 // samples a probe sees only a speck of the field, and finds lengths to match.
 func (w *worker) widen(v *View, f *Frame, p *prior) *prior {
-	q := v.probeRequest(p.metric())
+	q, narrow := v.probeRequest(p.metric()), p
 	for whole := false; !whole && !f.roomy(p); {
 		wider := w.probeFrom(v, f, q, q.lengths, v.spreadData(q))
-		if !f.resolves(wider) {
+		if !f.keepsUp(wider, narrow) {
 			break
 		}
 		if wider.meanLength() > p.meanLength() {
@@ -41,15 +41,32 @@ func (f *Frame) resolves(p *prior) bool {
 	return true
 }
 
-// roomy reports whether a probe saw a fair part of some column's range, or as much as it can resolve.
-func (f *Frame) roomy(p *prior) bool {
-	const fair = 0.3
+// keepsUp reports whether a wider probe resolves its data, or misses them by little more than
+// the noise that a narrow one found.
+func (f *Frame) keepsUp(wider, narrow *prior) bool {
+	const slightly = 4 // a ratio of variances
 	for c, scale := range f.Columns {
-		if p.columns[c].variances[signal].value > square(fair*scale.Spread) {
+		if wider.columns[c].miss > max(square(averagingNoise*scale.Spread), slightly*narrow.columns[c].noiseFound()) {
+			return false
+		}
+	}
+	return true
+}
+
+// roomy reports whether a probe saw a fair part of some column's range, or as much as it can
+// resolve. Mild noise is no excuse: it hides the curvature of a speck, and more room brings that out.
+func (f *Frame) roomy(p *prior) bool {
+	const fair, mild = 0.3, 0.06 // shares of the spread
+	const clear = 20             // times the noise
+	for c, scale := range f.Columns {
+		column := &p.columns[c]
+		size, noise := column.variances[signal].value, column.noiseFound()
+		masked := size <= square(clear)*noise && noise <= square(mild*scale.Spread)
+		if size > square(fair*scale.Spread) || column.miss > square(averagingNoise*scale.Spread) && !masked {
 			return true
 		}
 	}
-	return !f.resolves(p)
+	return false
 }
 
 // meanLength returns the geometric mean of the lengths.
