@@ -54,7 +54,7 @@ func (m member) shifted(by tile.Point) member {
 // variance returns that of a single reading.
 func (q *request) variance(m *member) float64 {
 	if m.stated == unstated {
-		return q.noise
+		return square(q.scale.Noise)
 	}
 	return m.stated
 }
@@ -87,12 +87,13 @@ func (q *request) merge(g group) member {
 	}
 	best, precise := *choice, q.variance(choice)
 	const generous = 1.5 // since the patch corrects a mean for its curvature
-	reach := generous * math.Cbrt(math.Sqrt(precise)/q.spread)
+	reach := generous * math.Cbrt(math.Sqrt(precise)/q.scale.Spread)
 	if q.probing { // a probe does not, and would take the curvature for noise
-		reach = math.Sqrt(math.Sqrt(precise) / q.spread)
+		reach = math.Sqrt(math.Sqrt(precise) / q.scale.Spread)
 	}
+	apart := q.scale.Offset > 0 // so the readings of two sensors are not pooled
 	pooled := g.members[:moveToFront(g.members, func(m *member) bool {
-		return distance(m.z, best.z) <= reach && (!q.apart || m.site == best.site) && (precise > 0 || q.variance(m) == 0)
+		return distance(m.z, best.z) <= reach && (!apart || m.site == best.site) && (precise > 0 || q.variance(m) == 0)
 	})]
 	if len(pooled) > 1 {
 		best.mean = q.mean(&best, pooled)
@@ -108,7 +109,7 @@ func (q *request) mean(best *member, pooled []member) *datum {
 	for i := range pooled {
 		if weights[i] = 1; precise > 0 {
 			stated, share := pooled[i].errors()
-			weights[i] = precise / (stated + share*q.noise)
+			weights[i] = precise / (stated + share*square(q.scale.Noise))
 		}
 		total += weights[i]
 	}

@@ -55,11 +55,9 @@ type request struct {
 // pooling is the part of a request that says how readings are averaged.
 type pooling struct {
 	column int
-	noise  float64 // the variance of a reading that states none, as far as it is known
-	spread float64 // of the column's values
+	scale  ColumnScale
 	// average pools every reading. Otherwise the most informative are picked.
 	average bool
-	apart   bool // sensors have offsets, so the readings of two are not pooled
 	probing bool // the data are for finding the noise
 }
 
@@ -91,7 +89,7 @@ func (w *worker) gatherAll(v *View, f *Frame, q request, banned []blacklist) [][
 	data := make([][]datum, v.columns)
 	for c, scale := range f.Columns {
 		q.column, q.banned, q.average = c, &banned[c], f.noisy
-		q.noise, q.spread, q.apart = square(scale.Noise), scale.Spread, scale.Offset > 0
+		q.scale = scale
 		// The choice among exact readings depends only on their places.
 		if c > 0 && exact(c-1) && exact(c) && v.samples.Measured(c-1) == v.samples.Len() {
 			data[c] = v.reread(data[c-1], c)
@@ -181,7 +179,7 @@ func (w *worker) collect(v *View, q *request, radius, coarseness float64) (summe
 			continue
 		}
 		d := v.depot(q)
-		d.deliver(w, &d.root, &order{q, shift, d.scaled(image.origin[:]), radius, coarseness})
+		d.deliver(w, d.root, &order{q, shift, d.scaled(image.origin[:]), radius, coarseness})
 		summed = true
 	}
 	if q.sees != nil {

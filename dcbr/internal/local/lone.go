@@ -26,7 +26,7 @@ func (v *View) lone(b *tile.Blend) {
 		var d datum
 		limit := 0.0
 		if g.members != nil {
-			d, limit = (&request{axes: v.axes, spread: 1}).summarise(g), inf
+			d, limit = (&request{axes: v.axes, scale: ColumnScale{Spread: 1}}).summarise(g), inf
 		}
 		t.Limit, t.Std = append(t.Limit, limit), append(t.Std, slices.Repeat([]float64{math.Sqrt(d.stated)}, 1<<v.axes))
 		if c < v.fields {

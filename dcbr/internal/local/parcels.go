@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
@@ -21,102 +22,141 @@ const (
 	finestParcel = 0x1p-20
 )
 
-// A depot is the lattice for one way of pooling a column.
-type depot struct {
-	view *View
-	request
-	root parcel
-}
-
-// A parcel is a cell of a depot. Its halves and its summary are found on first use.
+// A parcel is a cell of the lattice. Its halves and its summary are found on first use. They
+// depend only on the readings in it, so versions of the samples share the parcels where they agree.
 type parcel struct {
 	span  tile.Box // in the depot's metric, without its upper faces
 	axis  int      // on which it is widest
 	count int      // of readings, up to bulky+1
 
 	halving, summing sync.Once
-	halves           *[2]parcel
-	summary          []member // one for each side of a wall
+	halves           atomic.Pointer[[2]*parcel]
+	summary          []member
+	earlier          predecessor[[2]*parcel] // the halves in an earlier version, until it has its own
 }
 
-// depot returns the depot for a request, which it shares with all that pool alike.
+func (p *parcel) width() float64 { return p.span.Width(p.axis) }
+
+// A predecessor is something of an earlier version, which still holds outside a box.
+type predecessor[T any] struct {
+	held    *T // nil if there is none
+	changed *tile.Box
+}
+
+// A stock holds a View's lattices: the root parcel for each way of pooling a column.
+type stock struct {
+	roots sync.Map
+	used  atomic.Bool
+}
+
+// bequest returns the stock that a View of v's samples, changed within a box, can draw on.
+func (v *View) bequest(changed tile.Box) predecessor[stock] {
+	if v.stock.used.Load() || v.earlier.held == nil {
+		return predecessor[stock]{v.stock, &changed}
+	}
+	return predecessor[stock]{v.earlier.held, new(changed.Union(*v.earlier.changed))}
+}
+
+// A depot works on the lattice for one way of pooling a column.
+type depot struct {
+	view *View
+	request
+	root *parcel
+}
+
+// depot returns the depot for a request, whose lattice it shares with all that pool alike.
 func (v *View) depot(q *request) *depot {
-	type key struct {
-		pooling
-		lengths tile.Point
-		codes   digest
-	}
-	k := key{pooling: q.pooling, lengths: q.lengths}
-	k.codes.number(q.banned.codes...)
-	if d, ok := v.depots.Load(k); ok {
-		return d.(*depot)
-	}
-	d := &depot{view: v, metric: q.metric, pooling: q.pooling, banned: &blacklist{codes: slices.Clone(q.banned.codes)}}
+	d := &depot{view: v, metric: q.metric, pooling: q.pooling}
 	for a := range d.axes {
 		d.origin[a] = v.scales.bounds.Lo[a] - offCentre*d.lengths[a]
 	}
 	// The first cuts pass through the origin, so the cells do not depend on the root's size.
-	_, exponent := math.Frexp(d.farthest(v.samples.Bounds()) + 2*farthestUseful)
-	unit := metric{axes: d.axes, lengths: tile.Point{1, 1, 1, 1}}
-	d.lay(&d.root, unit.cube(math.Ldexp(1, exponent)), 0)
-	kept, _ := v.depots.LoadOrStore(k, d)
-	return kept.(*depot)
+	_, size := math.Frexp(d.farthest(v.samples.Bounds()) + 2*farthestUseful)
+	key := struct {
+		pooling
+		lengths tile.Point
+		size    int
+	}{q.pooling, q.lengths, size}
+	root, ok := v.stock.roots.Load(key)
+	if !ok {
+		earlier := predecessor[parcel]{changed: v.earlier.changed}
+		if v.earlier.held != nil {
+			root, _ = v.earlier.held.roots.Load(key)
+			earlier.held, _ = root.(*parcel)
+		}
+		unit := metric{axes: d.axes, lengths: tile.Point{1, 1, 1, 1}}
+		root, _ = v.stock.roots.LoadOrStore(key, d.lay(unit.cube(math.Ldexp(1, size)), 0, earlier))
+		v.stock.used.Store(true)
+	}
+	d.root = root.(*parcel)
+	return d
 }
 
-func (d *depot) lay(p *parcel, span tile.Box, axis int) {
-	p.span, p.axis = span, axis
-	p.count = d.view.samples.Count(d.box(p), bulky+1)
+// lay returns the parcel of a cell, which is the earlier one if nothing in it has changed.
+func (d *depot) lay(span tile.Box, axis int, earlier predecessor[parcel]) *parcel {
+	box := d.box(&span)
+	if earlier.held != nil && !box.Meets(earlier.changed) {
+		return earlier.held
+	}
+	p := &parcel{span: span, axis: axis, count: d.view.samples.Count(box, bulky+1)}
+	if earlier.held != nil && p.count > loose {
+		p.earlier = predecessor[[2]*parcel]{earlier.held.halves.Load(), earlier.changed}
+	}
+	return p
 }
 
 // box returns the closed box that holds the same points as a cell.
-func (d *depot) box(p *parcel) tile.Box {
-	box := tile.Box{Lo: d.unscaled(p.span.Lo), Hi: d.unscaled(p.span.Hi)}
+func (d *depot) box(span *tile.Box) tile.Box {
+	box := tile.Box{Lo: d.unscaled(span.Lo), Hi: d.unscaled(span.Hi)}
 	for a := range d.axes {
 		box.Hi[a] = math.Nextafter(box.Hi[a], -inf)
 	}
 	return box
 }
 
-func (p *parcel) width() float64 { return p.span.Width(p.axis) }
-
-func (d *depot) halves(p *parcel) *[2]parcel {
+func (d *depot) halves(p *parcel) *[2]*parcel {
 	p.halving.Do(func() {
-		low, high := p.span.Cut(p.axis, p.span.Lo[p.axis]+p.width()/2)
-		p.halves = new([2]parcel)
-		d.lay(&p.halves[0], low, (p.axis+1)%d.axes)
-		d.lay(&p.halves[1], high, (p.axis+1)%d.axes)
+		var spans [2]tile.Box
+		var halves [2]*parcel
+		spans[0], spans[1] = p.span.Cut(p.axis, p.span.Lo[p.axis]+p.width()/2)
+		for k, span := range spans {
+			earlier := predecessor[parcel]{changed: p.earlier.changed}
+			if p.earlier.held != nil {
+				earlier.held = p.earlier.held[k]
+			}
+			halves[k] = d.lay(span, (p.axis+1)%d.axes, earlier)
+		}
+		p.earlier.held = nil
+		p.halves.Store(&halves)
 	})
-	return p.halves
+	return p.halves.Load()
 }
 
-// summary returns what stands for all the readings of a cell.
+// summary returns what stands for all the readings of a cell: one member for each kind.
 func (d *depot) summary(w *worker, p *parcel) []member {
 	p.summing.Do(func() {
 		var members []member
+		box := d.box(&p.span)
 		if p.count > bulky && p.width() > finestParcel {
 			halves := d.halves(p)
-			members = slices.Concat(d.summary(w, &halves[0]), d.summary(w, &halves[1]))
+			members = slices.Concat(d.summary(w, halves[0]), d.summary(w, halves[1]))
 		} else if p.count > 0 {
-			w.parcelled = d.view.read(w.parcelled[:0], &d.request, d.box(p), tile.Point{}, inf)
+			w.parcelled = d.view.read(w.parcelled[:0], &d.request, box, tile.Point{}, inf)
 			members = w.parcelled
 		}
-		v, middle := d.view, p.span.At(tile.Point{offCentre - 0.5, offCentre - 0.5, offCentre - 0.5, offCentre - 0.5})
-		for walled := len(members) > 1 && v.region != nil && !v.region.IsBox() && !v.isOpen(d.box(p)); len(members) > 0; {
-			n := len(members)
-			if walled {
-				n = v.inView(members)
-			}
+		const off = offCentre - 0.5
+		middle, region := p.span.At(tile.Point{off, off, off, off}), d.view.region
+		for walled := len(members) > 1 && region != nil && !region.IsBox() && !d.view.isOpen(box); len(members) > 0; {
+			// No wall parts those of a kind. Nor is a failed sensor's code mixed with true values.
+			first := slices.MinFunc(members, compareMembers)
+			n := moveToFront(members, func(m *member) bool {
+				return d.scale.isGross(m.value) == d.scale.isGross(first.value) &&
+					(!walled || m.at == first.at || region.Visible(first.at[:d.axes], m.at[:d.axes]))
+			})
 			p.summary, members = append(p.summary, d.merge(group{members: members[:n], middle: middle})), members[n:]
 		}
 	})
 	return p.summary
-}
-
-// inView moves to the front the members that are in view of the first in canonical order,
-// and returns how many those are.
-func (m *Method) inView(members []member) int {
-	from := slices.MinFunc(members, compareMembers).at
-	return moveToFront(members, func(b *member) bool { return b.at == from || m.region.Visible(from[:m.axes], b.at[:m.axes]) })
 }
 
 // An order is a request to a depot, for a ball as one periodic image sees it.
@@ -137,25 +177,28 @@ func (d *depot) deliver(w *worker, p *parcel, o *order) {
 	switch {
 	case p.width() <= share*o.coarseness*groupWidth(o.radius, o.core, out) && d.deliverSummary(w, p, o):
 	case p.count <= loose || p.width() <= finestParcel:
-		w.members = d.view.read(w.members, o.request, d.box(p), o.shift, o.radius)
+		w.members = d.view.read(w.members, o.request, d.box(&p.span), o.shift, o.radius)
 	default:
-		halves := d.halves(p)
-		d.deliver(w, &halves[0], o)
-		d.deliver(w, &halves[1], o)
+		for _, half := range d.halves(p) {
+			d.deliver(w, half, o)
+		}
 	}
 }
 
-// deliverSummary reports false, and adds nothing, if the summary rests on a banned reading.
+// deliverSummary reports false, and adds nothing, if the summary mixes in a banned reading.
 func (d *depot) deliverSummary(w *worker, p *parcel, o *order) bool {
 	before := len(w.members)
 	for _, m := range d.summary(w, p) {
 		m = m.shifted(o.shift)
-		if extremes := m.extremes(); o.banned.holds(extremes[0]) || o.banned.holds(extremes[1]) {
+		switch extremes := m.extremes(); {
+		case extremes[0].value == extremes[1].value && slices.Contains(o.banned.codes, m.value):
+		case o.banned.holds(extremes[0]) || o.banned.holds(extremes[1]):
 			w.members = w.members[:before]
 			return false
-		}
-		if m.z = o.scaled(m.at[:]); norm(m.z) <= o.radius {
-			w.members = append(w.members, m)
+		default:
+			if m.z = o.scaled(m.at[:]); norm(m.z) <= o.radius {
+				w.members = append(w.members, m)
+			}
 		}
 	}
 	return true

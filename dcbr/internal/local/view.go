@@ -26,7 +26,8 @@ type View struct {
 	cache    *cache
 	takeover *takeover // nil unless the View only goes on from another method
 	forest   atomic.Pointer[forest]
-	depots   sync.Map // see [View.depot]
+	stock    *stock
+	earlier  predecessor[stock]
 }
 
 // scales is a Frame that is fitted when it is first needed.
@@ -43,22 +44,23 @@ type scales struct {
 // holds about cacheBytes at most.
 func New(sys *pde.System, noise []float64, cacheBytes int, cores parallel.Limit) *View {
 	m := newMethod(sys, noise, cores)
-	return &View{Method: m, samples: sample.NewSet(m.axes, m.columns, cores), scales: new(scales), cache: newCache(cacheBytes)}
+	return &View{Method: m, samples: sample.NewSet(m.axes, m.columns, cores), scales: new(scales), cache: newCache(cacheBytes), stock: new(stock)}
 }
 
 func (v *View) successor() *View {
-	return &View{Method: v.Method, samples: v.samples, unknowns: v.unknowns, scales: v.scales, changes: v.changes, cache: v.cache}
+	return &View{Method: v.Method, samples: v.samples, unknowns: v.unknowns, scales: v.scales, changes: v.changes, cache: v.cache, stock: v.stock, earlier: v.earlier}
 }
 
 // Samples returns the samples that v stands on.
 func (v *View) Samples() *sample.Set { return v.samples }
 
-// With returns the View of other samples, which differ from v's by the given
+// With returns the View of samples that come from v's by one change, of the given
 // number of readings. It keeps v's frame, and so the tiles that are not affected,
 // until the samples have changed enough to call the frame into doubt.
 func (v *View) With(samples *sample.Set, changes int) *View {
 	next := v.successor()
 	next.samples, next.changes = samples, v.changes+changes
+	next.stock, next.earlier = new(stock), v.bequest(samples.Changed())
 	if !v.scales.suit(next) {
 		return v.Refit(samples)
 	}
@@ -67,7 +69,7 @@ func (v *View) With(samples *sample.Set, changes int) *View {
 
 // Refit returns the View of other samples, keeping nothing that v learned from its own.
 func (v *View) Refit(samples *sample.Set) *View {
-	return &View{Method: v.Method, samples: samples, unknowns: v.unknowns, scales: new(scales), cache: newCache(v.cache.budget)}
+	return &View{Method: v.Method, samples: samples, unknowns: v.unknowns, scales: new(scales), cache: newCache(v.cache.budget), stock: new(stock)}
 }
 
 func (s *scales) suit(v *View) bool {
@@ -118,7 +120,7 @@ func (v *View) Frame() *Frame {
 	s.once.Do(func() {
 		s.samples, s.bounds, s.columns = v.samples.Len(), v.samples.Bounds(), v.measured()
 		s.frame.Store(v.fitFrame())
-		v.depots.Clear() // they were for the lengths on trial
+		v.stock.roots.Clear() // they were for the lengths on trial
 	})
 	return s.frame.Load()
 }

@@ -40,6 +40,7 @@ type Set struct {
 	segments      []*segment // largest first
 	count         int
 	bounds        tile.Box
+	changed       tile.Box
 	cores         parallel.Limit // for building segments
 }
 
@@ -66,6 +67,9 @@ func (s *Set) Blank() bool { return s.bounds.Lo[0] > s.bounds.Hi[0] }
 // Bounds returns the smallest box around the readings that hold a value.
 func (s *Set) Bounds() tile.Box { return s.bounds }
 
+// Changed returns a box around all that sets s apart from the Set that it came from.
+func (s *Set) Changed() tile.Box { return s.changed }
+
 // With returns s and copies of the given readings, which it goes through more
 // than once. Values and Std that are too short are padded. A reading with a
 // source replaces any earlier one with the same source and point.
@@ -79,7 +83,7 @@ func (s *Set) With(readings iter.Seq[Reading]) *Set {
 	for _, old := range s.segments {
 		segments = append(segments, old.without(old.supersededBy(batch)))
 	}
-	return s.from(append(segments, batch))
+	return s.from(append(segments, batch), batch.boxes[0])
 }
 
 // Without returns s less the readings inside box that match.
@@ -95,12 +99,12 @@ func (s *Set) Without(box tile.Box, match func(Reading) bool) *Set {
 		})
 		segments[k] = old.without(rows)
 	}
-	return s.from(segments)
+	return s.from(segments, box)
 }
 
 // from makes a Set of segments, rebuilding those that are mostly dead and merging
 // the small ones.
-func (s *Set) from(segments []*segment) *Set {
+func (s *Set) from(segments []*segment, changed tile.Box) *Set {
 	// A segment is merged once those after it reach this share of its size.
 	const ratio = 3
 	segments = slices.DeleteFunc(segments, func(g *segment) bool { return g.live == 0 })
@@ -118,7 +122,7 @@ func (s *Set) from(segments []*segment) *Set {
 		segments = append(slices.Clone(segments[:first]), s.merge(segments[first:]))
 	}
 	next := NewSet(s.axes, s.columns, s.cores)
-	next.segments = segments
+	next.segments, next.changed = segments, changed
 	for _, g := range segments {
 		next.count += g.live
 		next.bounds = next.bounds.Union(g.bounds)
