@@ -66,7 +66,7 @@ type depot struct {
 
 // depot returns the depot for a request, whose lattice it shares with all that pool alike.
 func (v *View) depot(q *request) *depot {
-	d := &depot{view: v, metric: q.metric, pooling: q.pooling}
+	d := &depot{view: v, metric: q.metric, pooling: q.pooling, banned: &blacklist{codes: q.banned.common}}
 	for a := range d.axes {
 		d.origin[a] = v.scales.bounds.Lo[a] - offCentre*d.lengths[a]
 	}
@@ -76,7 +76,9 @@ func (v *View) depot(q *request) *depot {
 		pooling
 		lengths tile.Point
 		size    int
-	}{q.pooling, q.lengths, size}
+		codes   digest
+	}{pooling: q.pooling, lengths: q.lengths, size: size}
+	key.codes.number(slices.Sorted(slices.Values(q.banned.common))...)
 	root, ok := v.stock.roots.Load(key)
 	if !ok {
 		earlier := predecessor[parcel]{changed: v.earlier.changed}
@@ -132,7 +134,7 @@ func (d *depot) halves(p *parcel) *[2]*parcel {
 	return p.halves.Load()
 }
 
-// summary returns what stands for all the readings of a cell: one member for each kind.
+// summary returns what stands for all the readings of a cell: one member for each side of a wall.
 func (d *depot) summary(w *worker, p *parcel) []member {
 	p.summing.Do(func() {
 		var members []member
@@ -147,12 +149,11 @@ func (d *depot) summary(w *worker, p *parcel) []member {
 		const off = offCentre - 0.5
 		middle, region := p.span.At(tile.Point{off, off, off, off}), d.view.region
 		for walled := len(members) > 1 && region != nil && !region.IsBox() && !d.view.isOpen(box); len(members) > 0; {
-			// No wall parts those of a kind. Nor is a failed sensor's code mixed with true values.
-			first := slices.MinFunc(members, compareMembers)
-			n := moveToFront(members, func(m *member) bool {
-				return d.scale.isGross(m.value) == d.scale.isGross(first.value) &&
-					(!walled || m.at == first.at || region.Visible(first.at[:d.axes], m.at[:d.axes]))
-			})
+			n := len(members)
+			if walled {
+				first := slices.MinFunc(members, compareMembers).at
+				n = moveToFront(members, func(m *member) bool { return m.at == first || region.Visible(first[:d.axes], m.at[:d.axes]) })
+			}
 			p.summary, members = append(p.summary, d.merge(group{members: members[:n], middle: middle})), members[n:]
 		}
 	})
@@ -185,20 +186,17 @@ func (d *depot) deliver(w *worker, p *parcel, o *order) {
 	}
 }
 
-// deliverSummary reports false, and adds nothing, if the summary mixes in a banned reading.
+// deliverSummary reports false, and adds nothing, if the summary rests on a banned reading.
 func (d *depot) deliverSummary(w *worker, p *parcel, o *order) bool {
 	before := len(w.members)
 	for _, m := range d.summary(w, p) {
 		m = m.shifted(o.shift)
-		switch extremes := m.extremes(); {
-		case extremes[0].value == extremes[1].value && slices.Contains(o.banned.codes, m.value):
-		case o.banned.holds(extremes[0]) || o.banned.holds(extremes[1]):
+		if extremes := m.extremes(); o.banned.holds(extremes[0]) || o.banned.holds(extremes[1]) {
 			w.members = w.members[:before]
 			return false
-		default:
-			if m.z = o.scaled(m.at[:]); norm(m.z) <= o.radius {
-				w.members = append(w.members, m)
-			}
+		}
+		if m.z = o.scaled(m.at[:]); norm(m.z) <= o.radius {
+			w.members = append(w.members, m)
 		}
 	}
 	return true

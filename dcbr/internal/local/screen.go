@@ -13,10 +13,18 @@ import (
 type blacklist struct {
 	readings []reading
 	codes    []float64 // values that are wild wherever they appear, such as -9999
+	common   []float64 // those of them that the data held more than once
 }
 
 func (b *blacklist) holds(r reading) bool {
 	return b != nil && (slices.Contains(b.codes, r.value) || slices.Contains(b.readings, r))
+}
+
+func (b *blacklist) addCode(code float64, data []datum) {
+	holds := func(d datum) bool { return d.extremes[0].value == code || d.extremes[1].value == code }
+	if b.codes = append(b.codes, code); slices.ContainsFunc(data[slices.IndexFunc(data, holds)+1:], holds) {
+		b.common = append(b.common, code)
+	}
 }
 
 // study fits p to the data that were gathered for q, and gathers them again without
@@ -47,7 +55,7 @@ func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, i
 				if round < rounds && !banned[c].holds(suspect) && w.isWild(v, f, c, suspect) {
 					banned[c].readings, found = append(banned[c].readings, suspect), true
 					if f.Columns[c].isGross(suspect.value) {
-						banned[c].codes = append(banned[c].codes, suspect.value)
+						banned[c].addCode(suspect.value, data[c])
 					}
 				}
 			}
