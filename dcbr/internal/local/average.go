@@ -96,16 +96,35 @@ func (q *request) merge(g group) member {
 		return distance(m.z, best.z) <= reach && (!apart || m.site == best.site) && (precise > 0 || q.variance(m) == 0)
 	})]
 	if len(pooled) > 1 {
-		best.mean = q.mean(&best, pooled)
+		best.mean = q.mean(withoutSpikes(pooled, math.Sqrt(precise)), precise)
+		best.mean.site = best.site
 		best.reading, best.z = reading{best.mean.at, best.mean.value}, q.scaled(best.mean.at[:])
 	}
 	return best
 }
 
-// mean weighs some members by their precision. It measures from the best of them, for less rounding.
-func (q *request) mean(best *member, pooled []member) *datum {
+// withoutSpikes leaves out the members that are far outside the quartiles of the rest. Among many
+// readings there are more wild ones than a tile could try one by one. A true one is no loss, since
+// the mean of the others still holds where they are.
+func withoutSpikes(members []member, noise float64) []member {
+	const fewest, widths, sigmas = 8, 3, 8
+	if len(members) < fewest || noise == 0 {
+		return members
+	}
+	values := make([]float64, len(members))
+	for i := range members {
+		values[i] = members[i].value
+	}
+	slices.Sort(values)
+	low, high := values[len(values)/4], values[len(values)-1-len(values)/4]
+	margin := widths*(high-low) + sigmas*noise
+	return members[:moveToFront(members, func(m *member) bool { return m.value >= low-margin && m.value <= high+margin })]
+}
+
+// mean weighs some members by their precision, given the variance of the best reading.
+func (q *request) mean(pooled []member, precise float64) *datum {
 	slices.SortFunc(pooled, compareMembers) // so that rounding does not depend on the order of arrival
-	precise, weights, total := q.variance(best), make([]float64, len(pooled)), 0.0
+	first, weights, total := &pooled[0], make([]float64, len(pooled)), 0.0
 	for i := range pooled {
 		if weights[i] = 1; precise > 0 {
 			stated, share := pooled[i].errors()
@@ -113,19 +132,19 @@ func (q *request) mean(best *member, pooled []member) *datum {
 		}
 		total += weights[i]
 	}
-	d := &datum{at: best.at, site: best.site, extremes: best.extremes()}
+	d := &datum{at: first.at, extremes: first.extremes()}
 	var mean tile.Point
 	for i := range pooled {
 		m := &pooled[i]
 		weights[i] /= total
-		d.value += weights[i] * (m.value - best.value)
+		d.value += weights[i] * (m.value - first.value)
 		for a := range q.axes {
 			mean[a] += weights[i] * (m.at[a] - d.at[a])
 		}
 		stated, share := m.errors()
 		d.stated, d.share = d.stated+square(weights[i])*stated, d.share+square(weights[i])*share
 	}
-	d.value += best.value
+	d.value += first.value
 	var scatter [len(mean)]tile.Point
 	for i := range pooled {
 		m := &pooled[i]

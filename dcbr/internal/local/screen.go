@@ -20,10 +20,14 @@ func (b *blacklist) holds(r reading) bool {
 	return b != nil && (slices.Contains(b.codes, r.value) || slices.Contains(b.readings, r))
 }
 
-func (b *blacklist) addCode(code float64, data []datum) {
-	holds := func(d datum) bool { return d.extremes[0].value == code || d.extremes[1].value == code }
-	if b.codes = append(b.codes, code); slices.ContainsFunc(data[slices.IndexFunc(data, holds)+1:], holds) {
-		b.common = append(b.common, code)
+// add bans a reading that was found beside some data, and its value too if that is gross.
+func (b *blacklist) add(r reading, scale *ColumnScale, data []datum) {
+	if b.readings = append(b.readings, r); !scale.isGross(r.value) {
+		return
+	}
+	holds := func(d datum) bool { return d.extremes[0].value == r.value || d.extremes[1].value == r.value }
+	if b.codes = append(b.codes, r.value); slices.ContainsFunc(data[slices.IndexFunc(data, holds)+1:], holds) {
+		b.common = append(b.common, r.value)
 	}
 }
 
@@ -53,10 +57,8 @@ func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, i
 		for c := range p.columns {
 			for _, suspect := range f.Columns[c].suspects(&p.columns[c]) {
 				if round < rounds && !banned[c].holds(suspect) && w.isWild(v, f, c, suspect) {
-					banned[c].readings, found = append(banned[c].readings, suspect), true
-					if f.Columns[c].isGross(suspect.value) {
-						banned[c].addCode(suspect.value, data[c])
-					}
+					banned[c].add(suspect, &f.Columns[c], data[c])
+					found = true
 				}
 			}
 		}

@@ -189,7 +189,7 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 }
 
 // overlooks reports whether t misses a sample in its cell that thinning left out.
-// That happens where the samples are dense because a feature is fine.
+// That happens where the samples are dense because a feature is fine. It notes those that are wild.
 func (p *patch) overlooks(t *tile.Tile) bool {
 	const sigmas, floor = 6, 1e-7
 	for f := range p.view.fields {
@@ -206,14 +206,16 @@ func (p *patch) overlooks(t *tile.Tile) bool {
 		}
 		for r := range p.view.samples.In(p.site.cell) {
 			own := reading{tile.PointOf(r.At), r.Values[f]}
-			if math.IsNaN(own.value) || p.wild[f].holds(own) || p.site.sees != nil && !p.site.sees(r.At) ||
+			variance := max(p.view.statedVariance(&r, f), c.variances[noise].value) + c.variances[offset].value
+			if !(math.Abs(t.Derivative(&own.at, f, taylor.Index{})-own.value) > allowed+sigmas*math.Sqrt(variance)) ||
+				p.wild[f].holds(own) || p.site.sees != nil && !p.site.sees(r.At) ||
 				slices.ContainsFunc(c.data[:min(2*used, len(c.data))], func(d datum) bool { return d.at == own.at }) {
 				continue
 			}
-			variance := max(p.view.statedVariance(&r, f), c.variances[noise].value) + c.variances[offset].value
-			if math.Abs(t.Derivative(&own.at, f, taylor.Index{})-own.value) > allowed+sigmas*math.Sqrt(variance) {
+			if !p.isWild(p.view, p.frame, f, own) {
 				return true
 			}
+			p.wild[f].add(own, &p.frame.Columns[f], c.data)
 		}
 	}
 	return false
