@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/pde"
 )
 
 func compareMembers(a, b member) int {
@@ -107,7 +108,7 @@ func (q *request) merge(g group) member {
 // readings there are more wild ones than a tile could try one by one. A true one is no loss, since
 // the mean of the others still holds where they are.
 func withoutSpikes(members []member, noise float64) []member {
-	const fewest, widths, sigmas = 8, 3, 8
+	const fewest = 8
 	if len(members) < fewest || noise == 0 {
 		return members
 	}
@@ -115,10 +116,17 @@ func withoutSpikes(members []member, noise float64) []member {
 	for i := range members {
 		values[i] = members[i].value
 	}
+	usual := fence(values, noise)
+	return members[:moveToFront(members, func(m *member) bool { return usual.Lo <= m.value && m.value <= usual.Hi })]
+}
+
+// fence returns Tukey's outer fence around some values, widened for their noise. It sorts them.
+func fence(values []float64, noise float64) pde.Interval {
+	const widths, sigmas = 3, 8
 	slices.Sort(values)
 	low, high := values[len(values)/4], values[len(values)-1-len(values)/4]
 	margin := widths*(high-low) + sigmas*noise
-	return members[:moveToFront(members, func(m *member) bool { return m.value >= low-margin && m.value <= high+margin })]
+	return pde.Interval{Lo: low - margin, Hi: high + margin}
 }
 
 // mean weighs some members by their precision, given the variance of the best reading.

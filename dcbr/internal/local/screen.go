@@ -143,14 +143,13 @@ func (w *worker) isWild(v *View, f *Frame, column int, suspect reading) bool {
 	if len(near) < fewest || inLayer(suspect, near, column) {
 		return false
 	}
-	others := slices.DeleteFunc(slices.Clone(near), func(n sample.Neighbor) bool { return scale.isGross(n.Values[column]) })
-	if 5*len(others) >= 4*len(near) {
-		near = others // a few wild neighbours must not mask this one
+	data, lowest, highest := v.dataOf(near, column), inf, -inf
+	if others := v.withoutLoners(f, scale, data, suspect); 5*len(others) >= 4*len(data) {
+		data = others // a few wild neighbours must not mask this one
 	}
-	if len(near) < fewest {
+	if len(data) < fewest {
 		return false
 	}
-	data, lowest, highest := v.dataOf(near, column), inf, -inf
 	for _, d := range data[:fewest] {
 		lowest, highest = min(lowest, d.value), max(highest, d.value)
 	}
@@ -174,6 +173,30 @@ func (w *worker) isWild(v *View, f *Frame, column int, suspect reading) bool {
 	c.data = append(data, self)
 	miss, variance := w.lastMiss(p)
 	return math.Abs(miss) > max(unlikely*math.Sqrt(variance), threshold)
+}
+
+// withoutLoners returns a suspect's neighbours less those that are gross, or that lie far outside
+// the quartiles with at most one of their own nearest rising toward them.
+func (v *View) withoutLoners(f *Frame, scale *ColumnScale, data []datum, suspect reading) []datum {
+	const partway = 0.1 // of the rise
+	values := make([]float64, len(data))
+	for i := range data {
+		values[i] = data[i].value
+	}
+	usual, level := fence(values, max(scale.Noise, scale.stated)), median(values)
+	return slices.DeleteFunc(slices.Clone(data), func(d datum) bool {
+		if gross := scale.isGross(d.value); gross || usual.Lo <= d.value && d.value <= usual.Hi {
+			return gross
+		}
+		around, rising := metric{v.axes, d.at, f.Lengths}, 0
+		all := around.nearestFirst(append(slices.Clone(data), datum{at: suspect.at, value: suspect.value}))
+		for _, n := range all[:min(2*v.axes+4, len(all))] { // from itself on
+			if (n.value-level)/(d.value-level) > partway {
+				rising++
+			}
+		}
+		return rising <= 2
+	})
 }
 
 // inLayer reports whether a reading lies in a boundary layer: it is at the edge of its
