@@ -55,7 +55,11 @@ func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, i
 		w.fit(p, few, iterations)
 		found := false
 		for c := range p.columns {
-			for _, suspect := range f.Columns[c].suspects(&p.columns[c]) {
+			suspects := f.Columns[c].suspects(&p.columns[c])
+			if banned[c].readings != nil { // where there is one, there may be many
+				suspects = append(suspects, f.Columns[c].outliers(&p.columns[c])...)
+			}
+			for _, suspect := range suspects {
 				if round < rounds && !banned[c].holds(suspect) && w.isWild(v, f, c, suspect) {
 					banned[c].add(suspect, &f.Columns[c], data[c])
 					found = true
@@ -120,6 +124,26 @@ func (s *ColumnScale) suspects(c *columnPrior) (list []reading) {
 	}
 	if widest > 0 && !slices.Contains(list, farthest) && (s.isGross(farthest.value) || square(widest) > 16*c.trend.variance) {
 		list = append(list, farthest)
+	}
+	return slices.Compact(list)
+}
+
+// outliers returns every reading that lies far outside the quartiles of the data.
+func (s *ColumnScale) outliers(c *columnPrior) (list []reading) {
+	if len(c.data) == 0 {
+		return nil
+	}
+	values := make([]float64, len(c.data))
+	for i := range c.data {
+		values[i] = c.data[i].value
+	}
+	usual := fence(values, max(s.Noise, s.stated))
+	for i := range c.data {
+		for _, r := range c.data[i].extremes {
+			if r.value < usual.Lo || r.value > usual.Hi {
+				list = append(list, r)
+			}
+		}
 	}
 	return slices.Compact(list)
 }
