@@ -223,6 +223,21 @@ func TestPairwiseRefusesConditions(t *testing.T) {
 	}
 }
 
+func TestAWallOfManySmallPieces(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	var cog pde.Polygon
+	for i := range 300 {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i) / 300)
+		radius := 0.45 + 0.005*float64(i%2)
+		cog.Vertices = append(cog.Vertices, []float64{0.5 + radius*cos, 0.5 + radius*sin})
+	}
+	sys := must(laplaceSystem.Within(cog, pde.Dirichlet(pde.Walls(), "u", ripples)))
+	model := modelOf(t, sys, measure(pointsWithin(sys.Region(), 100, 1), ripples))
+	expectBelow(t, "the error", gradeOf(t, model, 0, ripples, pointsWithin(sys.Region(), 50, 2)).rms, 1e-5)
+	expectBelow(t, "the error on the wall", gradeOf(t, model, 0, ripples, cog.Vertices[:20]).rms, 1e-14)
+}
+
 func TestEveryNookOfADomainIsInReach(t *testing.T) {
 	arrow := must(laplaceSystem.Within(pde.Polygon{Vertices: [][]float64{{0, 0}, {1, 0.5}, {0, 1}, {0.3, 0.5}}}))
 	model := modelOf(t, arrow, measure(pointsWithin(arrow.Region(), 600, 1), ripples))

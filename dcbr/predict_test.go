@@ -180,6 +180,7 @@ func TestACachedQueryAllocatesNothing(t *testing.T) {
 	if n := testing.AllocsPerRun(20, func() { _ = model.PredictInto(&p, query) }); n != 0 {
 		t.Errorf("PredictInto allocates %v times", n)
 	}
+	expectBelow(t, "the allocations of Predict", testing.AllocsPerRun(20, func() { _, _ = model.Predict(query) }), 1)
 	side, values := ticks(100, 0, 1), make([]float64, 100*100)
 	expectBelow(t, "the allocations of a grid", testing.AllocsPerRun(2, func() { _ = model.FillGrid(t.Context(), [][]float64{side, side}, values, nil) }), 100)
 }

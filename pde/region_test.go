@@ -77,6 +77,41 @@ func TestTwoWaysToAnEllAgree(t *testing.T) {
 	}
 }
 
+func TestAFinePolygonAgreesWithItsCircle(t *testing.T) {
+	const sides, sagitta = pde.MaxVertices, 2e-7
+	random, circle := rand.New(rand.NewPCG(5, 6)), pde.Ball{Center: disc.Center, Radius: 0.4}
+	zero := pde.Constant(0)
+	a := plane(pde.Without(square, regularPolygon(sides)), pde.Dirichlet(regularPolygon(sides).Surface(), "u", zero))
+	b := plane(pde.Without(square, circle), pde.Dirichlet(circle.Surface(), "u", zero))
+	for range 2000 {
+		x, y := at(random.Float64(), random.Float64()), at(random.Float64(), random.Float64())
+		if a.Visible(x, y) != b.Visible(x, y) || math.Abs(a.Distance(x)-b.Distance(x)) > sagitta ||
+			math.Abs(a.Conditions()[0].Nearest(x, nil)-b.Conditions()[0].Nearest(x, nil)) > sagitta {
+			t.Fatalf("they differ at %v and %v", x, y)
+		}
+	}
+}
+
+func TestTheNearestOfManyHolesGivesTheDistance(t *testing.T) {
+	const radius = 0.01
+	random, holes := rand.New(rand.NewPCG(7, 8)), make([]pde.Domain, 300)
+	for i := range holes {
+		holes[i] = pde.Ball{Center: at(random.Float64(), random.Float64()), Radius: radius}
+	}
+	r := plane(pde.Without(square, holes...))
+	for range 500 {
+		x, y := random.Float64(), random.Float64()
+		want := min(x, y, 1-x, 1-y)
+		for _, hole := range holes {
+			centre := hole.(pde.Ball).Center
+			want = min(want, math.Hypot(x-centre[0], y-centre[1])-radius)
+		}
+		if got := -r.Distance(at(x, y)); math.Abs(got-want) > 1e-15 || r.Contains(at(x, y)) != (want > 0) {
+			t.Fatalf("at (%g, %g) the depth is %g, want %g", x, y, got, want)
+		}
+	}
+}
+
 func TestThinWallsHide(t *testing.T) {
 	const half = 1e-7
 	slab := pde.Box{Lo: at(0.5-half, 0), Hi: at(0.5+half, 0.8)}

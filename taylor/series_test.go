@@ -9,6 +9,22 @@ import (
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
+func TestLegendreDerivativesAtTheEnd(t *testing.T) {
+	got := make([]float64, taylor.MaxDegree+1)
+	for order := range taylor.MaxOrder + 3 {
+		taylor.Legendre(1, order, got)
+		for k := range got {
+			want := 1.0 // (k+m)! / ((k−m)! m! 2^m)
+			for j := range order {
+				want *= float64((k-j)*(k+j+1)) / float64(2*(j+1))
+			}
+			if !(math.Abs(got[k]-want) <= 1e-13*math.Abs(want)) {
+				t.Errorf("derivative %d of P%d is %g, want %g", order, k, got[k], want)
+			}
+		}
+	}
+}
+
 func TestSeriesOfAnExponential(t *testing.T) {
 	rates, z := []float64{0.5, -0.3, 0.2, 0.4}, []float64{0.3, -0.9, 1, -0.1}
 	for axes := 1; axes <= taylor.MaxAxes; axes++ {
