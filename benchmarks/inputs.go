@@ -48,8 +48,7 @@ func waves(axes, fields, samples int) input {
 	name := fmt.Sprintf("axes=%d fields=%d samples=%d", axes, fields, samples)
 	return input{name, func(side int) (snapshot, scattered *casefile.Case) {
 		p := manufactured.New(axes, fields)
-		spec := casefile.Spec{Axes: p.Axes, Time: p.Time, Fields: p.Fields, Equations: p.Equations()}
-		base := casefile.Case{Name: name, Spec: spec, Samples: p.Samples(p.Points(samples, 1))}
+		base := casefile.Case{Name: name, Spec: specOf(p), Samples: p.Samples(p.Points(samples, 1))}
 		if axes == 1 {
 			side *= side
 		}
@@ -60,6 +59,10 @@ func waves(axes, fields, samples int) input {
 		}
 		return snapshot, asking(base, p.Samples(p.Points(2040, 2)))
 	}}
+}
+
+func specOf(p *manufactured.Problem) casefile.Spec {
+	return casefile.Spec{Axes: p.Axes, Time: p.Time, Fields: p.Fields, Equations: p.Equations()}
 }
 
 // askSlice makes the queries of a case a grid across the first two axes of the unit cube,

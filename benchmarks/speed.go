@@ -49,7 +49,10 @@ func (b *bench) speed(only string, side int, most float64) error {
 		}
 		b.row(append([]string{in.name}, cells...)...)
 	}
-	return b.growth(most)
+	if err := b.growth(most); err != nil {
+		return err
+	}
+	return b.sensors(most)
 }
 
 // run returns the cells of a row.

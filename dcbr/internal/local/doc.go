@@ -10,8 +10,10 @@
 //	hidden       noise that only the equations bring out
 //	forest       the lazy k-d trees, and when a cell is split
 //	gather       the data around a site, thinned (thin) and pooled (average)
-//	prior        lengths and amplitudes by marginal likelihood (evidence), without wild readings (screen)
+//	parcels      sums of plentiful readings, which all sites share
+//	prior        lengths and amplitudes by marginal likelihood (evidence), without wild readings (screen, wild)
 //	patch        the rows: data, and equations at the points from collocate, as many as need finds
+//	conditions   the rows on the walls
 //	choose       the lengths and slack at which Gauss-Newton (newton) best passes leave-one-out (check)
 //	uncertainty  the standard errors, and what is out of reach
 //	expand       the short series that is published
