@@ -132,5 +132,6 @@ func (s *solve) findPole(l *law, x tile.Point, terms []float64, slot int) (pole 
 		}
 		from, to = pole-step, min(pole+step, 0)
 	}
-	return pole, peaks[zooms-1] > unbounded*peaks[zooms-3] && to < 0
+	// A point of any one zoom may have fallen right beside the pole.
+	return pole, peaks[zooms-1] > unbounded*slices.Min(peaks[zooms/2-1:]) && to < 0
 }
