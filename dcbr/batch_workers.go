@@ -87,15 +87,15 @@ func padded(n int) []float64 {
 	return make([]float64, n+2*line)[line:][:n]
 }
 
-// scout solves the tiles of a few queries from all over a batch, passing over those that
+// scout solves the tiles of some queries from all over a batch, passing over those that
 // another worker has in hand. Where a batch needs only a few tiles, the workers would
 // otherwise queue for the same one.
 func (m *Model) scout(ctx context.Context, v *version, b batch, worker int) {
-	const visits = 16
+	const visits, spacing = 256, 16 // at most, and the fewest queries to a visit
 	var p Prediction
 	p.blend.Scouting = true
 	room := make([]float64, len(m.axes))
-	for k := 0; k < min(visits, b.count/visits) && ctx.Err() == nil; k++ {
+	for k := 0; k < min(visits, b.count/spacing) && ctx.Err() == nil; k++ {
 		_, place := math.Modf(float64(worker*visits+k) * math.Phi)
 		_ = m.predict(ctx, v, &p, b.query(int(place*float64(b.count)), room)) // its own turn will tell
 	}

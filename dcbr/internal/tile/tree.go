@@ -26,6 +26,7 @@ type Node struct {
 	Box   Box
 
 	growing sync.Mutex
+	slow    atomic.Bool // a scout has waited for it in vain
 }
 
 // Split makes n a branch, cut across an axis.
@@ -175,7 +176,8 @@ func (n *Node) lock(scouting bool) bool {
 		return true
 	}
 	for start := time.Now(); !n.growing.TryLock(); runtime.Gosched() {
-		if time.Since(start) > patience {
+		if n.slow.Load() || time.Since(start) > patience {
+			n.slow.Store(true)
 			return false
 		}
 	}
