@@ -163,6 +163,14 @@ func TestWildReadings(t *testing.T) {
 	})
 }
 
+func TestTwoWildReadingsSideBySide(t *testing.T) {
+	eachMethod(t, func(t *testing.T, build builder) {
+		samples := measure(append(scattered(300, 2, 20), []float64{0.5, 0.5}, []float64{0.52, 0.51}), decay)
+		samples[300].Values[0], samples[301].Values[0] = 3, 5
+		expectBelow(t, "the error", rmsError(t, build(heatSystem, samples), decay), 1e-5)
+	})
+}
+
 func TestAFrontIsNotWild(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()

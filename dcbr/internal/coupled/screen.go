@@ -22,7 +22,7 @@ const (
 type suspect struct {
 	reading   *reading
 	deviation float64
-	flanked   bool // by a lower and a higher neighbour, as on a front
+	flanked   bool // by two lower and two higher neighbours, as on a front; one might be wild too
 }
 
 // screen blanks the values that the rival leaves out as wild, and reports whether
@@ -87,9 +87,10 @@ func (e *evidence) suspects(column int) (list []suspect) {
 		for _, n := range near {
 			values = append(values, n.Values[column])
 		}
-		if len(values) > 0 {
+		if n := len(values); n > 0 {
+			slices.Sort(values)
 			v := r.Values[column]
-			list = append(list, suspect{r, math.Abs(v - quantile(values, 0.5)), slices.Min(values) < v && v < slices.Max(values)})
+			list = append(list, suspect{r, math.Abs(v - quantile(values, 0.5)), n >= 4 && values[1] < v && v < values[n-2]})
 		}
 	}
 	slices.SortStableFunc(list, func(a, b suspect) int { return cmp.Compare(b.deviation, a.deviation) })
