@@ -224,6 +224,7 @@ func (g *grove) widest(s *site, lengths tile.Point) (axis int, width float64) {
 func (g *grove) crowded(s *site, width float64) bool {
 	const (
 		most       = 1 << 16 // samples, however they lie, which bounds the cost of checking them
+		manyExact  = 1 << 12 // the same for exact ones that fill it, whose smaller tiles look less far
 		widest     = 2.5     // lengths
 		noisyWidth = 1       // below which noisy data are better pooled than divided
 		smallest   = 0.3     // width, in lengths, below which more tiles gain nothing
@@ -242,11 +243,19 @@ func (g *grove) crowded(s *site, width float64) bool {
 	switch {
 	case width > widest || count == most:
 		return true
+	case count >= manyExact && !g.frame.noisy && v.occupied(box, math.MaxInt) == v.cellCount():
+		return true
 	case count <= leaf || width < smallest || g.frame.noisy && width < noisyWidth:
 		return false
 	}
-	occupied, total := 0, int(math.Pow(float64(v.cells), float64(v.axes)))
-	for k := 0; k < total && occupied <= leaf; k++ {
+	return v.occupied(box, leaf+1) > leaf || g.frame.noisy && count > v.noisyData/4 && width > 2*noisyWidth
+}
+
+func (m *Method) cellCount() int { return int(math.Pow(float64(m.cells), float64(m.axes))) }
+
+// occupied returns how many of the small cells of a box hold a sample, but stops at a limit.
+func (v *View) occupied(box tile.Box, limit int) (occupied int) {
+	for k, total := 0, v.cellCount(); k < total && occupied < limit; k++ {
 		var small tile.Box
 		for a, rest := 0, k; a < v.axes; a, rest = a+1, rest/v.cells {
 			side := box.Width(a) / float64(v.cells)
@@ -255,5 +264,5 @@ func (g *grove) crowded(s *site, width float64) bool {
 		}
 		occupied += v.samples.Count(small, 1)
 	}
-	return occupied > leaf || g.frame.noisy && count > v.noisyData/4 && width > 2*noisyWidth
+	return occupied
 }
