@@ -22,7 +22,7 @@ const (
 type suspect struct {
 	reading   *reading
 	deviation float64
-	flanked   bool // by two lower and two higher neighbours, as on a front; one might be wild too
+	flanked   bool // by lower and higher neighbours, as on a front
 }
 
 // screen blanks the values that the rival leaves out as wild, and reports whether
@@ -66,6 +66,18 @@ func (e *evidence) screen(ctx context.Context) (found bool, err error) {
 	return found, nil
 }
 
+// usualRange returns the span of most of a column's values, with as much again on each side.
+func (e *evidence) usualRange(column int) (low, high float64) {
+	var values []float64
+	for _, r := range e.readings {
+		if v := r.Values[column]; !math.IsNaN(v) {
+			values = append(values, v)
+		}
+	}
+	low, high = quantile(values, 0.1), quantile(values, 0.9)
+	return 2*low - high, 2*high - low
+}
+
 // suspects lists the values of a column, those that stand out most first.
 func (e *evidence) suspects(column int) (list []suspect) {
 	if !e.columns[column].measured {
@@ -76,6 +88,7 @@ func (e *evidence) suspects(column int) (list []suspect) {
 		lengths[a] = e.box.Width(a)
 	}
 	var near []sample.Neighbor
+	low, high := e.usualRange(column)
 	for _, r := range e.readings {
 		if math.IsNaN(r.Values[column]) {
 			continue
@@ -89,8 +102,11 @@ func (e *evidence) suspects(column int) (list []suspect) {
 		}
 		if n := len(values); n > 0 {
 			slices.Sort(values)
-			v := r.Values[column]
-			list = append(list, suspect{r, math.Abs(v - quantile(values, 0.5)), n >= 4 && values[1] < v && v < values[n-2]})
+			v, doubted := r.Values[column], 0
+			if n > 1 && (v < low || v > high) {
+				doubted = 1 // a neighbour that is yet farther out may be wild too
+			}
+			list = append(list, suspect{r, math.Abs(v - quantile(values, 0.5)), values[doubted] < v && v < values[n-1-doubted]})
 		}
 	}
 	slices.SortStableFunc(list, func(a, b suspect) int { return cmp.Compare(b.deviation, a.deviation) })
