@@ -14,6 +14,8 @@ type edge struct {
 	length     float64
 }
 
+func (e edge) bounds() extent { return extent{e.from, e.from}.hull(extent{e.to, e.to}) }
+
 // foot returns how far along e the point nearest to p is, and the square of their distance.
 func (e *edge) foot(p *vector) (s, square float64) {
 	s = min(max(p.offset(&e.from, &e.along), 0), e.length)
@@ -39,17 +41,16 @@ type chain struct {
 
 func newChain(edges []edge) *chain {
 	const leaf = 4
-	c, extents := &chain{edges: edges, box: nowhere()}, make([]extent, len(edges))
-	for i, e := range edges {
-		extents[i] = extent{e.from, e.from}.hull(extent{e.to, e.to})
-		c.box = c.box.hull(extents[i])
+	c := &chain{edges: edges, box: nowhere()}
+	for _, e := range edges {
+		c.box = c.box.hull(e.bounds())
 	}
 	for a := range c.box.lo {
 		if edges[0].along[a] == 0 && edges[0].out[a] == 0 {
 			c.box.lo[a], c.box.hi[a] = math.Inf(-1), math.Inf(1)
 		}
 	}
-	c.tree = treeOf(extents, c.box.tolerance(), leaf)
+	c.tree = treeOf(edges, c.box.tolerance(), leaf)
 	return c
 }
 

@@ -116,11 +116,7 @@ func (w without) place(s *scope) (body, error) {
 	if n := len(b.walls(1)); n > MaxShapes {
 		return b, pastLimit("the number of shapes", n, MaxShapes)
 	}
-	extents := make([]extent, len(b.holes))
-	for i, hole := range b.holes {
-		extents[i] = hole.bounds()
-	}
-	b.tree = treeOf(extents, b.bounds().tolerance(), 1)
+	b.tree = treeOf(b.holes, b.bounds().tolerance(), 1)
 	return b, nil
 }
 

@@ -36,11 +36,7 @@ func newRegion(b body, s *scope) *Region {
 	for _, w := range r.walls {
 		r.parts = append(r.parts, orient(w.facets(), w.outward)...)
 	}
-	extents := make([]extent, len(r.parts))
-	for i, p := range r.parts {
-		extents[i] = p.bounds()
-	}
-	r.tree = treeOf(extents, r.tol, 1)
+	r.tree = treeOf(r.parts, r.tol, 1)
 	return r
 }
 

@@ -130,10 +130,11 @@ func (e extent) radius() float64 { return e.widths().length() / 2 }
 // size returns the largest finite width.
 func (e extent) size() float64 { return e.widths()[e.widths().dominant()] }
 
-// treeOf returns a tree of some extents, with a margin for what is within a tolerance of them.
-func treeOf(extents []extent, tol float64, leaf int) boxtree.Tree {
-	boxes, margin := make([]boxtree.Box, len(extents)), vector{1, 1, 1, 1}.times(2*tol)
-	for i, e := range extents {
+// treeOf returns a tree of some things, with a margin for what is within a tolerance of them.
+func treeOf[T interface{ bounds() extent }](things []T, tol float64, leaf int) boxtree.Tree {
+	boxes, margin := make([]boxtree.Box, len(things)), vector{1, 1, 1, 1}.times(2*tol)
+	for i, thing := range things {
+		e := thing.bounds()
 		boxes[i] = boxtree.Box{Lo: e.lo.minus(margin), Hi: e.hi.plus(1, margin)}
 	}
 	return boxtree.New(boxes, leaf)

@@ -75,5 +75,6 @@ func (s *Staircase) Place(m [4]uint8) int {
 // one another in c, and r gives their factors along each axis. On one axis, its second
 // family must start with 1.
 func (s *Staircase) AddSums(out []float64, weight float64, c []float64, at *[4]float64, r *Recurrence) {
-	staircase(s, out, weight, c[:len(out)*s.size], at, r)
+	_ = c[len(out)*s.size-1] // the kernel checks no bounds
+	staircase(s, out, weight, c, at, r)
 }

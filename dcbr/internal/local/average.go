@@ -61,8 +61,9 @@ func (q *request) variance(m *member) float64 {
 }
 
 // summarise returns the datum that stands for a group.
-func (q *request) summarise(g group) datum {
-	m := q.merge(g)
+func (q *request) summarise(g group) datum { return new(q.merge(g)).datum() }
+
+func (m *member) datum() datum {
 	if m.mean != nil {
 		return *m.mean
 	}

@@ -48,12 +48,8 @@ func (m *Method) dataOf(near []sample.Neighbor, column int) []datum {
 }
 
 func (m *Method) datumOf(s *sample.Reading, column int) datum {
-	r := reading{tile.PointOf(s.At), s.Values[column]}
-	d := datum{at: r.at, value: r.value, stated: m.statedVariance(s, column), extremes: [2]reading{r, r}}
-	if d.stated == unstated {
-		d.stated, d.share = 0, 1
-	}
-	return d
+	alone := member{at: tile.PointOf(s.At), value: s.Values[column], stated: m.statedVariance(s, column)}
+	return alone.datum()
 }
 
 // statedVariance returns what the reading or the options say of its noise.
@@ -112,6 +108,14 @@ func (m *metric) nearestFirst(data []datum) []datum {
 		data[i], order[i].from = first, i
 	}
 	return data
+}
+
+func valuesOf(data []datum) []float64 {
+	values := make([]float64, len(data))
+	for i := range data {
+		values[i] = data[i].value
+	}
+	return values
 }
 
 func positions(data []datum) []tile.Point {

@@ -148,7 +148,7 @@ func (d *depot) summary(w *worker, p *parcel) []member {
 		}
 		const off = offCentre - 0.5
 		middle, region := p.span.At(tile.Point{off, off, off, off}), d.view.region
-		for walled := len(members) > 1 && region != nil && !region.IsBox() && !d.view.isOpen(box); len(members) > 0; {
+		for walled := len(members) > 1 && !d.view.boxed() && !d.view.isOpen(box); len(members) > 0; {
 			n := len(members)
 			if walled {
 				first := slices.MinFunc(members, compareMembers).at

@@ -131,11 +131,7 @@ func (s *ColumnScale) outliers(c *columnPrior) (list []reading) {
 	if len(c.data) == 0 {
 		return nil
 	}
-	values := make([]float64, len(c.data))
-	for i := range c.data {
-		values[i] = c.data[i].value
-	}
-	usual := fence(values, max(s.Noise, s.stated))
+	usual := fence(valuesOf(c.data), max(s.Noise, s.stated))
 	for i := range c.data {
 		for _, r := range c.data[i].extremes {
 			if r.value < usual.Lo || r.value > usual.Hi {

@@ -206,6 +206,9 @@ func (p *patch) overlooks(t *tile.Tile) bool {
 		}
 		for r := range p.view.samples.In(p.site.cell) {
 			own := reading{tile.PointOf(r.At), r.Values[f]}
+			if math.IsNaN(own.value) {
+				continue
+			}
 			variance := max(p.view.statedVariance(&r, f), c.variances[noise].value) + c.variances[offset].value
 			if !(math.Abs(t.Derivative(&own.at, f, taylor.Index{})-own.value) > allowed+sigmas*math.Sqrt(variance)) ||
 				p.wild[f].holds(own) || p.site.sees != nil && !p.site.sees(r.At) ||

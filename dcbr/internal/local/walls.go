@@ -43,7 +43,7 @@ func (r *room) sees(x tile.Point) bool {
 // sides returns a site for each part of s that walls separate, and whether any
 // wall divides it at all.
 func (m *Method) sides(s *site) (sides []*site, divided bool) {
-	if m.region == nil || m.region.IsBox() {
+	if m.boxed() {
 		return []*site{s}, false
 	}
 	open := m.isOpen(s.box)
@@ -71,6 +71,9 @@ func (m *Method) sides(s *site) (sides []*site, divided bool) {
 	}
 	return sides, divided || len(sides) != 1
 }
+
+// boxed reports whether there is no wall other than those of a box.
+func (m *Method) boxed() bool { return m.region == nil || m.region.IsBox() }
 
 // isOpen reports whether no wall comes into a box.
 func (m *Method) isOpen(box tile.Box) bool {

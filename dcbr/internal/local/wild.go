@@ -63,10 +63,7 @@ func (w *worker) isWild(v *View, f *Frame, column int, suspect reading) bool {
 // the quartiles with at most one of their own nearest rising toward them.
 func (v *View) withoutLoners(f *Frame, scale *ColumnScale, data []datum, suspect reading) []datum {
 	const partway = 0.1 // of the rise
-	values := make([]float64, len(data))
-	for i := range data {
-		values[i] = data[i].value
-	}
+	values := valuesOf(data)
 	usual, level := fence(values, max(scale.Noise, scale.stated)), median(values)
 	return slices.DeleteFunc(slices.Clone(data), func(d datum) bool {
 		if gross := scale.isGross(d.value); gross || usual.Lo <= d.value && d.value <= usual.Hi {
