@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+"slices"
 
 	"github.com/dcbr-go/dcbr/internal/kernel"
 )
@@ -33,35 +34,31 @@ func (d *Dual) Room(n int) Matrix {
 	d.factor.Resize(n, n)
 	room := d.factor
 	d.factor.Resize(0, 0)
+	d.ends = d.ends[:0]
 	return room
 }
 
-// Factor factors K + V, reading the upper triangle of gram. Runs of rows that are
-// orthogonal to all the others cost only what they would alone.
-func (d *Dual) Factor(gram Matrix, variances []float64) error {
+// Factor factors K + V, reading the upper triangle of gram. Any ends cut the rows into runs that
+// are orthogonal to each other. Each then costs what it would alone, and the entries between them
+// are not read.
+func (d *Dual) Factor(gram Matrix, variances []float64, ends ...int) error {
 	n := len(variances)
 	if n == 0 || !shaped(gram, n, n) {
 		return fmt.Errorf("%w: a %d×%d Gram matrix with %d variances", ErrInvalid, gram.Rows, gram.Cols, n)
 	}
-	d.factor.Resize(n, n)
-	d.whitened = filled(d.whitened, n, 0)
-	d.ends = d.ends[:0]
-	reach := 0 // the last column in which a row so far has an entry
-	for i, v := range variances {
-		row := d.factor.Row(i)
-		copy(row[i:], gram.Row(i)[i:])
-		row[i] += v
-		last := n - 1
-		for last > max(reach, i) && row[last] == 0 {
-			last--
-		}
-		if reach = last; reach == i {
-			d.ends = append(d.ends, i+1)
-		}
+	if !slices.IsSorted(ends) || len(ends) > 0 && (ends[0] < 0 || ends[len(ends)-1] > n) {
+		return fmt.Errorf("%w: runs of %d rows end at %v", ErrInvalid, n, slices.Clone(ends))
 	}
-	for _, block := range d.blocks(0) {
+	d.factor.Resize(n, n)
+	d.whitened, d.ends = filled(d.whitened, n, 0), append(append(d.ends[:0], ends...), n)
+	for first, block := range d.blocks(0) {
+		for i := range block.Rows {
+			copy(block.Row(i)[i:], gram.Row(first + i)[first+i:])
+			block.Row(i)[i] += variances[first+i]
+		}
 		if !kernel.Cholesky(block) {
 			d.factor.Resize(0, 0)
+			d.ends = d.ends[:0]
 			return fmt.Errorf("%w: the Gram matrix plus the variances is not positive definite", ErrInfeasible)
 		}
 	}
@@ -69,7 +66,7 @@ func (d *Dual) Factor(gram Matrix, variances []float64) error {
 }
 
 // blocks yields the first row and the entries of each block on the factor's diagonal,
-// less the rows before a given one. All other entries are zero.
+// less the rows before a given one. All other entries count as zero.
 func (d *Dual) blocks(first int) iter.Seq2[int, Matrix] {
 	return func(yield func(int, Matrix) bool) {
 		for _, end := range d.ends {
@@ -98,10 +95,19 @@ func (d *Dual) Solve(b []float64) error {
 	if err := d.expect("the right-hand side", len(b)); err != nil {
 		return err
 	}
-	kernel.SolveVecUT(d.factor, b)
+	for first, block := range d.blocks(0) {
+		kernel.SolveVecUT(block, b[first:][:block.Rows])
+	}
 	copy(d.whitened, b)
-	kernel.SolveVecU(d.factor, b)
+	d.unwhiten(b)
 	return nil
+}
+
+// unwhiten overwrites x with U⁻¹x.
+func (d *Dual) unwhiten(x []float64) {
+	for first, block := range d.blocks(0) {
+		kernel.SolveVecU(block, x[first:][:block.Rows])
+	}
 }
 
 // Evidence returns the two parts of −2 log p(b) for the last b that was solved,
@@ -117,20 +123,22 @@ func (d *Dual) Evidence() (misfit, logDet float64) {
 	return kernel.Dot(d.whitened, d.whitened), 2 * (math.Log(product) + float64(exponent)*math.Ln2)
 }
 
-// Precisions sets p to the last len(p) diagonal entries of (K + V)⁻¹. They give
-// leave-one-out at the cost of one factor: without row i, the solution would miss
-// bᵢ by λᵢ/pᵢ, and that miss has variance 1/pᵢ.
-func (d *Dual) Precisions(p []float64) error {
-	if len(p) > d.factor.Rows {
-		return d.expect("the list of precisions", len(p))
+// Precisions sets p to the diagonal of (K + V)⁻¹ from some row on, which is cheapest for the last
+// rows of a run. It gives leave-one-out at the cost of one factor: without row i, the solution
+// would miss bᵢ by λᵢ/pᵢ, and that miss has variance 1/pᵢ.
+func (d *Dual) Precisions(from int, p []float64) error {
+	if from < 0 || from > d.factor.Rows-len(p) {
+		return fmt.Errorf("%w: %d precisions from row %d, but %d rows are factored", ErrInvalid, len(p), from, d.factor.Rows)
 	}
 	clear(p)
-	skipped := d.factor.Rows - len(p)
-	for first, block := range d.blocks(skipped) {
+	for first, block := range d.blocks(from) {
+		if first >= from+len(p) {
+			break
+		}
 		kernel.InvertUT(&d.lower, block)
-		for i := range block.Rows {
+		for i, rest := 0, p[first-from:]; i < block.Rows; i++ {
 			row := d.lower.Row(i)
-			kernel.AddProduct(p[first-skipped:][:i+1], row, row)
+			kernel.AddProduct(rest[:min(i+1, len(rest))], row, row)
 		}
 	}
 	return nil
@@ -138,9 +146,15 @@ func (d *Dual) Precisions(p []float64) error {
 
 // Inverse resizes dst and sets its upper triangle to that of (K + V)⁻¹.
 func (d *Dual) Inverse(dst *Matrix) {
-	kernel.InvertUT(&d.lower, d.factor)
-	dst.Resize(d.factor.Rows, d.factor.Rows)
-	kernel.SquareLower(*dst, d.lower)
+	n := d.factor.Rows
+	dst.Resize(n, n)
+	for first, block := range d.blocks(0) {
+		kernel.InvertUT(&d.lower, block)
+		kernel.SquareLower(dst.View(first, first, block.Rows, block.Rows), d.lower)
+		if end := first + block.Rows; end < n {
+			dst.View(first, end, block.Rows, n-end).Zero()
+		}
+	}
 }
 
 // Explain takes cross, whose column j holds the inner products of the rows with
@@ -153,10 +167,21 @@ func (d *Dual) Explain(gram, cross Matrix) error {
 			ErrInvalid, d.factor.Rows, cross.Rows, cross.Cols, gram.Rows, gram.Cols)
 	}
 	for first, block := range d.blocks(0) {
-		kernel.SolveUT(block, cross.View(first, 0, block.Rows, cross.Cols))
+		if part := cross.View(first, 0, block.Rows, cross.Cols); !isZero(part) {
+			kernel.SolveUT(block, part)
+			kernel.RankUpdate(gram, -1, part)
+		}
 	}
-	kernel.RankUpdate(gram, -1, cross)
 	return nil
+}
+
+func isZero(m Matrix) bool {
+	for i := range m.Rows {
+		if slices.ContainsFunc(m.Row(i), func(v float64) bool { return v != 0 }) {
+			return false
+		}
+	}
+	return true
 }
 
 // Restrict adds inequality rows gⱼ·z ≤ hⱼ to the problem that was last solved.
@@ -203,6 +228,6 @@ func (d *Dual) Restrict(ctx context.Context, gram, cross Matrix, h, multipliers 
 	for i, w := range d.whitened {
 		multipliers[i] = w - kernel.Dot(cross.Row(i), h)
 	}
-	kernel.SolveVecU(d.factor, multipliers)
+	d.unwhiten(multipliers)
 	return nil
 }

@@ -29,16 +29,14 @@ func normalDense(rng *rand.Rand, rows, cols int) *mat.Dense {
 
 func TestDualAgainstGonum(t *testing.T) {
 	// Each gives the range of unknowns that a row has.
-	for name, span := range map[string]func(row int) (from, to int){
-		"dense":           func(int) (int, int) { return 0, 80 },
-		"orthogonal runs": func(row int) (int, int) { return (row + 17) / 20 * 20, (row+17)/20*20 + 20 },
-		"a band":          func(row int) (int, int) { return row, row + 2 },
-	} {
-		t.Run(name, func(t *testing.T) { checkDual(t, span) })
-	}
+	t.Run("dense", func(t *testing.T) { checkDual(t, func(int) (int, int) { return 0, 80 }) })
+	t.Run("a band", func(t *testing.T) { checkDual(t, func(row int) (int, int) { return row, row + 2 }) })
+	t.Run("orthogonal runs", func(t *testing.T) {
+		checkDual(t, func(row int) (int, int) { return (row + 17) / 20 * 20, (row+17)/20*20 + 20 }, 3, 23, 43)
+	})
 }
 
-func checkDual(t *testing.T, span func(row int) (from, to int)) {
+func checkDual(t *testing.T, span func(row int) (from, to int), ends ...int) {
 	const n, unknowns, variance = 60, 80, 0.3
 	rng := rand.New(rand.NewPCG(1, 1))
 	a, b := normalDense(rng, n, unknowns), normalDense(rng, 1, n).RawRowView(0)
@@ -54,16 +52,16 @@ func checkDual(t *testing.T, span func(row int) (from, to int)) {
 
 	var d solver.Dual
 	var ours solver.Matrix
-	multipliers, precisions := slices.Clone(b), make([]float64, 55)
+	multipliers, precisions := slices.Clone(b), make([]float64, 50)
 	if err := errors.Join(inverse.Inverse(covariance), want.SolveVec(covariance, mat.NewVecDense(n, b)),
-		d.Factor(gram, slices.Repeat([]float64{variance}, n)), d.Solve(multipliers), d.Precisions(precisions)); err != nil {
+		d.Factor(gram, slices.Repeat([]float64{variance}, n), ends...), d.Solve(multipliers), d.Precisions(5, precisions)); err != nil {
 		t.Fatal(err)
 	}
 	d.Inverse(&ours)
 	misfit, logDet := d.Evidence()
 	wantLogDet, _ := mat.LogDet(covariance)
-	got := slices.Concat(multipliers, []float64{misfit, logDet, precisions[0], precisions[54], ours.Row(3)[40]})
-	if !floats.EqualApprox(got, append(want.RawVector().Data, floats.Dot(b, multipliers), wantLogDet, inverse.At(5, 5), inverse.At(59, 59), inverse.At(3, 40)), 1e-10) {
+	got := slices.Concat(multipliers, []float64{misfit, logDet, precisions[0], precisions[49], ours.Row(3)[40], ours.Row(25)[40]})
+	if !floats.EqualApprox(got, append(want.RawVector().Data, floats.Dot(b, multipliers), wantLogDet, inverse.At(5, 5), inverse.At(54, 54), inverse.At(3, 40), inverse.At(25, 40)), 1e-10) {
 		t.Errorf("got %v", got)
 	}
 
@@ -97,12 +95,15 @@ func TestDualWithInequalities(t *testing.T) {
 func TestDualRefusals(t *testing.T) {
 	var d solver.Dual
 	ones := solver.Matrix{Rows: 2, Cols: 2, Stride: 2, Data: []float64{1, 1, 1, 1}}
-	for want, err := range map[error]error{
-		solver.ErrInvalid:    errors.Join(d.Solve([]float64{1}), d.Factor(ones, []float64{0})),
-		solver.ErrInfeasible: d.Factor(ones, []float64{0, math.NaN()}),
+	for i, err := range []error{
+		d.Solve([]float64{1}), d.Precisions(0, []float64{0}), d.Factor(ones, []float64{0}),
+		d.Factor(ones, []float64{1, 1}, 3), d.Factor(ones, []float64{1, 1}, 2, 1),
 	} {
-		if !errors.Is(err, want) {
-			t.Errorf("got %v, want %v", err, want)
+		if !errors.Is(err, solver.ErrInvalid) {
+			t.Errorf("call %d gave %v", i, err)
 		}
+	}
+	if err := d.Factor(ones, []float64{0, math.NaN()}); !errors.Is(err, solver.ErrInfeasible) {
+		t.Errorf("a variance of NaN gave %v", err)
 	}
 }

@@ -33,9 +33,8 @@ func (c check) beats(d check, factor float64) bool {
 
 // leaveOneOut checks the problem that was last solved.
 func (p *patch) leaveOneOut() {
-	precisions, first := p.precisions, len(p.multipliers)-len(p.precisions)
 	size, _ := p.dual.Evidence()
-	p.check = check{strain: size / float64(max(len(precisions), 1)), scores: make([][]float64, p.view.columns)}
+	p.check = check{strain: size / float64(max(p.dataRows(), 1)), scores: make([][]float64, p.view.columns)}
 	each := table(3, p.view.columns)
 	p.misses, p.tested, p.noises = each[0], each[1], each[2]
 	for _, b := range p.active {
@@ -46,7 +45,7 @@ func (p *patch) leaveOneOut() {
 		p.scores[c] = make([]float64, b.Len())
 		var logVariance, score, miss, errors, total, pulls, freedom float64
 		for i := range b.Len() {
-			multiplier, precision := p.multipliers[b.first+i], precisions[b.first+i-first]
+			multiplier, precision := p.multipliers[b.first+i], p.precisions[b.first+i]
 			weight := p.site.relevance(&b.at[i])
 			p.scores[c][i] = square(multiplier) / precision
 			score += weight * p.scores[c][i]

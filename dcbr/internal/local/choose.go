@@ -78,10 +78,8 @@ func (p *patch) start(stretch float64) error {
 	if err := p.fitData(); err != nil {
 		return err
 	}
-	if p.spared == 0 {
-		if p.spared = p.dispensable(); p.spared > 0 {
-			p.physics = p.collocate()
-		}
+	if p.spared == 0 && !p.segregated {
+		p.economise()
 	}
 	p.seedFrom(p)
 	return nil
@@ -109,6 +107,10 @@ func (p *patch) attempt(ctx context.Context, stretch, slack float64) error {
 	err := p.iterate(ctx)
 	if errors.Is(err, solver.ErrInfeasible) {
 		p.check, err = unsolved, nil
+	}
+	if err == nil && p.segregated && !(p.miss < inf && p.unsettled <= p.site.tolerance*p.level()) {
+		p.segregated, p.tied, p.stretch = false, true, 0 // so that the rows are laid anew
+		return p.attempt(ctx, stretch, slack)
 	}
 	return err
 }

@@ -18,7 +18,11 @@ func (p *patch) collocate() (blocks []*block) {
 	close := int(max(s.close, p.volume(near)/(p.volume(area)+math.SmallestNonzeroFloat64)) * float64(between))
 	p.scatter(inner, close, near, func([]float64) bool { return true })
 	p.scatter(inner, between-close, area, func(x []float64) bool { return !near.Contains(x) && norm(s.scaled(x)) <= radius })
-	for _, r := range v.equations {
+	equations := v.equations
+	if p.segregated {
+		equations = v.apart
+	}
+	for _, r := range equations {
 		if len(inner.at) > 0 && v.usable(r) {
 			blocks = append(blocks, p.newBlock(r, inner))
 		}

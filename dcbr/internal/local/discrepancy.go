@@ -81,7 +81,7 @@ func (p *patch) discrepancy(b *block) (d discrepancy, ok bool) {
 	}
 	explained, _ := dual.Evidence()
 	total, _ := p.dual.Evidence()
-	d.strain = (total - explained) / float64(len(p.multipliers)-p.measured[0].first-n)
+	d.strain = (total - explained) / float64(p.dataRows()-n)
 	return d, true
 }
 

@@ -25,6 +25,7 @@ type Method struct {
 	shifts          []tile.Point // to the periodic images of a sample, and to itself
 
 	equations  []*relation
+	apart      []*relation // the same, segregated, or nil
 	conditions []*relation
 	measures   []*relation        // one a column
 	hessians   []*taylor.Operator // one a field
@@ -50,7 +51,7 @@ type worker struct {
 // A relation is an equation, a condition or a measured quantity.
 type relation struct {
 	slots    []pde.Slot
-	operator *taylor.Operator // the slots that are fields, in order
+	operator *taylor.Operator // the slots of the fields that it is solved for, in order
 	eval     func(x, normal, terms, grad []float64) (float64, error)
 	boundary *pde.Boundary // nil unless it is a condition
 	extent   tile.Box      // around that
@@ -79,11 +80,24 @@ func nonlinearIn(slots []pde.Slot) *taylor.Operator {
 	return op
 }
 
+func shareNonlinear(equations []*relation) {
+	var slots []pde.Slot
+	for _, r := range equations {
+		slots = append(slots, r.slots...)
+	}
+	nonlinear := nonlinearIn(slots)
+	for _, r := range equations {
+		r.nonlinear = nonlinear
+	}
+}
+
 func fromEquation(e *pde.Equation) *relation {
 	return newRelation(e.Slots, func(x, _, terms, grad []float64) (float64, error) { return e.Eval(x, terms, grad) })
 }
 
-func (r *relation) hasUnknowns() bool { return len(r.operator.Terms) < len(r.slots) }
+func (r *relation) hasUnknowns() bool { 
+	return slices.ContainsFunc(r.slots, func(s pde.Slot) bool { return s.Field < 0 })
+}
 
 func newMethod(sys *pde.System, noise []float64, cores parallel.Limit) *Method {
 	m := &Method{
@@ -92,14 +106,11 @@ func newMethod(sys *pde.System, noise []float64, cores parallel.Limit) *Method {
 	}
 	m.shape = shapes[m.axes-1]
 	m.workers.New = func() any { return new(worker) }
-	var slots []pde.Slot
 	for _, e := range sys.Equations() {
-		m.equations, slots = append(m.equations, fromEquation(e)), append(slots, e.Slots...)
+		m.equations = append(m.equations, fromEquation(e))
 	}
-	nonlinear := nonlinearIn(slots)
-	for _, r := range m.equations {
-		r.nonlinear = nonlinear
-	}
+	shareNonlinear(m.equations)
+	m.apart = segregate(m.equations, m.fields)
 	for f := range m.fields {
 		m.measures = append(m.measures, newRelation([]pde.Slot{{Field: f, Linear: true}}, func(_, _, terms, grad []float64) (float64, error) {
 			grad[0] = 1

@@ -7,9 +7,17 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dcbr-go/dcbr/internal/kernel"
 	"github.com/dcbr-go/dcbr/solver"
 	"github.com/dcbr-go/dcbr/taylor"
 )
+
+// manyRows make a factor so dear that it pays to do without another.
+const manyRows = 900
+
+// segregatedShare is how much of a field's error the chord method may leave in its equations. Newton's
+// method ends far within its tolerance, but this one gains only a digit a round.
+const segregatedShare = 0.2
 
 // iterate is Gauss-Newton on all the blocks. A few steps do all the good that
 // there is, so running out of them is no failure.
@@ -17,6 +25,8 @@ func (p *patch) iterate(ctx context.Context) error {
 	steps := 4
 	if p.axes == 1 {
 		steps = 10 // they are cheap, and may have far to lead from the data
+	} else if p.segregated {
+		steps = 1 // where the chord method fails, the fields belong together
 	}
 	p.active = p.all()
 	report, err := solver.Iterate(ctx, p, solver.OuterOptions{MaxIterations: steps, Tolerance: p.site.tolerance})
@@ -47,9 +57,14 @@ func (p *patch) Step(context.Context) (solver.Step, error) {
 // and solves with the same factor. It returns the size of the error that is left. A small
 // problem is better off with a new linearisation, which also corrects the rows.
 func (p *patch) polish() (float64, error) {
-	const rounds, large = 3, 900 // the last is rows
+	rounds := 0
+	if p.segregated {
+		rounds = 6
+	} else if len(p.multipliers) > manyRows {
+		rounds = 3
+	}
 	size, errs := p.defect(1)
-	for round := 0; round < rounds && size > p.site.tolerance && len(p.multipliers) > large; round++ {
+	for round := 0; round < rounds && size > p.site.tolerance; round++ {
 		before, moved := size, errs
 		if err := p.shift(moved, 1); err != nil {
 			return size, err
@@ -91,9 +106,11 @@ func (p *patch) defect(stride int) (size float64, errs defects) {
 		moved[k] = p.newBlock(b.relation, thinned[b.points])
 	}
 	p.nonlinearTerms(moved)
-	level := p.level()
 	for k, b := range curved {
-		m := moved[k]
+		m, level := moved[k], p.level()
+		if p.segregated {
+			level = segregatedShare * p.levelOf(b.governs())
+		}
 		p.linearise(m, m.next)
 		// Both linearisations are evaluated at the new solution, where the second is exact.
 		missed := make([]float64, m.Len())
@@ -126,13 +143,17 @@ func (p *patch) defect(stride int) (size float64, errs defects) {
 // level returns the error that leave-one-out finds, relative to the amplitudes. Exact data on
 // one axis get far below that once the equations are met.
 func (p *patch) level() (level float64) {
-	for f, a := range p.amplitude {
-		level = max(level, p.misses[f]/a, 1e-7*p.frame.Columns[f].Spread/a)
+	for f := range p.amplitude {
+		level = max(level, p.levelOf(f))
 	}
 	if p.covariance != nil || p.axes == 1 && !p.frame.noisy {
 		return min(level, 1e-5)
 	}
 	return level
+}
+
+func (p *patch) levelOf(field int) float64 {
+	return max(p.misses[field], 1e-7*p.frame.Columns[field].Spread) / p.amplitude[field]
 }
 
 // Merit accepts every step: one that diverges loses at leave-one-out.
@@ -147,48 +168,62 @@ func (p *patch) Accept(float64) {
 
 // solveLinear solves the active blocks as linearised now, and checks the result.
 func (p *patch) solveLinear() error {
-	n, rows := 0, make([]*taylor.Rows, len(p.active))
 	p.broken = 0
-	for k, b := range p.active {
+	for _, b := range p.active {
 		p.linearise(b, b.now)
-		b.first, rows[k] = n, &b.Rows
-		n += b.Len()
 	}
 	if err := p.tooManyFailures(); err != nil {
 		return err
 	}
-	matrix := p.dual.Room(n)
-	p.assemble(matrix, rows)
-	variances := make([]float64, n)
-	p.multipliers, p.solution, p.precisions = make([]float64, n), nil, nil
+	runs := orthogonalRuns(p.active)
+	n, ends := 0, make([]int, len(runs))
+	for k, run := range runs {
+		for _, b := range run {
+			b.first, n = n, n+b.Len()
+		}
+		ends[k] = n
+	}
+	matrix, variances := p.dual.Room(n), make([]float64, n)
+	p.multipliers, p.precisions, p.solution = make([]float64, n), make([]float64, n), nil
+	for k, run := range runs {
+		rows, first := make([]*taylor.Rows, len(run)), run[0].first
+		for i, b := range run {
+			rows[i], p.solution = &b.Rows, append(p.solution, share{&b.Rows, p.multipliers[b.first:]})
+		}
+		p.assemble(matrix.View(first, first, ends[k]-first, ends[k]-first), rows)
+	}
 	for _, b := range p.active {
-		gram := matrix.View(b.first, b.first, b.Len(), b.Len())
-		for i := range b.Len() {
-			size, variance := gram.Row(i)[i], &variances[b.first+i]
-			switch b.sizes[i] = size; {
-			case size == 0: // the row says nothing
-				*variance = 1
-			case b.doubts != nil:
-				*variance = p.slack * size * b.doubts[i]
-			case b.column == nil:
-				*variance = p.slack * size
-			default:
-				*variance = nugget*size + b.column.errorVariance(&b.column.data[i])
-			}
-		}
-		if b.column != nil {
-			addOffsets(gram, b.column.data, b.column.variances[offset].value)
-			p.precisions = append(p.precisions, make([]float64, b.Len())...)
-		}
-		p.solution = append(p.solution, share{&b.Rows, p.multipliers[b.first:]})
+		p.addErrors(b, matrix.View(b.first, b.first, b.Len(), b.Len()), variances[b.first:])
 	}
-	if err := p.dual.Factor(matrix, variances); err != nil {
+	if err := p.dual.Factor(matrix, variances, ends...); err != nil {
 		return err
 	}
-	if err := p.dual.Precisions(p.precisions); err != nil {
-		return err
+	for k, run := range runs {
+		if i := slices.IndexFunc(run, func(b *block) bool { return b.column != nil }); i >= 0 {
+			_ = p.dual.Precisions(run[i].first, p.precisions[run[i].first:ends[k]]) // they are the factor's rows
+		}
 	}
 	return p.substitute()
+}
+
+// addErrors sets the variances of a block's rows, and adds to their Gram matrix the errors that they share.
+func (p *patch) addErrors(b *block, gram kernel.Matrix, variances []float64) {
+	for i := range b.Len() {
+		size := gram.Row(i)[i]
+		switch b.sizes[i] = size; {
+		case size == 0: // the row says nothing
+			variances[i] = 1
+		case b.doubts != nil:
+			variances[i] = p.slack * size * b.doubts[i]
+		case b.column == nil:
+			variances[i] = p.slack * size
+		default:
+			variances[i] = nugget*size + b.column.errorVariance(&b.column.data[i])
+		}
+	}
+	if b.column != nil {
+		addOffsets(gram, b.column.data, b.column.variances[offset].value)
+	}
 }
 
 // substitute solves for the blocks' right-hand sides with the factor in hand, and checks the result.

@@ -22,13 +22,15 @@ type patch struct {
 	covariance *mat.Dense // of the state, if time is the only axis
 	stretch    float64    // the lengths in use, over the prior's
 	spared     float64    // the share of the equations' points that is left out
+	// A patch is segregated while it has the equations of [Method.apart], and tied once those have failed.
+	segregated, tied bool
 
 	physics, measured []*block
-	active            []*block // in the order of the problem's rows: the measured ones last
+	active            []*block // of the problem that is being solved, the measured ones last
 	broken            int      // rows of the last linearisation that could not be evaluated
 
 	multipliers []float64
-	precisions  []float64 // of the measured rows, from the factor
+	precisions  []float64 // of the measured rows, from the factor, and zeros for the others
 	solution    solution
 	unsettled   float64 // the error of its linearisation, relative to the amplitudes
 	check               // of the solution
@@ -37,6 +39,16 @@ type patch struct {
 }
 
 func (p *patch) all() []*block { return slices.Concat(p.physics, p.measured) }
+
+// dataRows returns how many of the problem's rows are measurements.
+func (p *patch) dataRows() (n int) {
+	for _, b := range p.active {
+		if b.column != nil {
+			n += b.Len()
+		}
+	}
+	return n
+}
 
 // lay makes the blocks for a multiple of the prior's lengths.
 func (p *patch) lay(stretch float64) {

@@ -143,7 +143,7 @@ func (w *worker) fit(p *prior, few, iterations int) {
 				return
 			}
 			precision := make([]float64, n)
-			_ = w.dual.Precisions(precision)
+			_ = w.dual.Precisions(0, precision)
 			over := false
 			for i, b := range list {
 				if pass == 0 {

@@ -104,7 +104,7 @@ func (p *patch) linearise(b *block, about jet) {
 		}
 		t := 0
 		for s, slot := range b.slots {
-			if slot.Field >= 0 {
+			if solved := b.Operator.Terms; t < len(solved) && solved[t].Field == slot.Field {
 				value -= grad[s] * (terms[s] - base[s])
 				b.Weights[t][i] = grad[s] * scale[s]
 				t++

@@ -70,7 +70,7 @@ func (w *worker) fitTrend(m *metric, data []datum) trend {
 	diagonal := tile.Point{ridge * total, ridge * total, ridge * total, ridge * total}
 	moments := slices.Clone(slope)
 	if len(data) < m.axes+2 || w.dual.Factor(normal, diagonal[:m.axes]) != nil || w.dual.Solve(slope) != nil ||
-		w.dual.Precisions(diagonal[:m.axes]) != nil {
+		w.dual.Precisions(0, diagonal[:m.axes]) != nil {
 		return t
 	}
 	// A plane through a few data is believed only if it all but passes through them.

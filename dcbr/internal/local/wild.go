@@ -121,7 +121,7 @@ func (w *worker) lastMiss(p *prior) (miss, variance float64) {
 	w.gram.Values(w.matrix, nil, ruler.columns(positions(c.data)))
 	y, diagonal := c.residuals(w.matrix, n)
 	var precision [1]float64
-	if w.dual.Factor(w.matrix, diagonal) != nil || w.dual.Solve(y) != nil || w.dual.Precisions(precision[:]) != nil {
+	if w.dual.Factor(w.matrix, diagonal) != nil || w.dual.Solve(y) != nil || w.dual.Precisions(n-1, precision[:]) != nil {
 		return 0, 0
 	}
 	return y[n-1] / precision[0], size / precision[0]
