@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
-"slices"
+	"slices"
 
 	"github.com/dcbr-go/dcbr/internal/kernel"
 )

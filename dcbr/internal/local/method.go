@@ -95,7 +95,7 @@ func fromEquation(e *pde.Equation) *relation {
 	return newRelation(e.Slots, func(x, _, terms, grad []float64) (float64, error) { return e.Eval(x, terms, grad) })
 }
 
-func (r *relation) hasUnknowns() bool { 
+func (r *relation) hasUnknowns() bool {
 	return slices.ContainsFunc(r.slots, func(s pde.Slot) bool { return s.Field < 0 })
 }
 
