@@ -33,6 +33,9 @@ const strained = 100
 // than the values that those were fitted to.
 const firstStretch = 0.85
 
+// unlaid is the stretch of a patch whose next attempt must lay its blocks anew.
+const unlaid = 0
+
 // solve finds the solution that best predicts the data when each is left out. It
 // holds the equations tightly, at the prior's lengths, unless that leaves an
 // error worth the search for something better.
@@ -44,6 +47,9 @@ func (p *patch) solve(ctx context.Context) error {
 	if err := p.attempt(ctx, firstStretch, tightSlack); err != nil {
 		return err
 	}
+	if err := p.chooseLevel(ctx); err != nil {
+		return err
+	}
 	if p.covariance != nil {
 		if err := p.hasten(ctx); err != nil {
 			return err
@@ -53,6 +59,7 @@ func (p *patch) solve(ctx context.Context) error {
 			return err
 		}
 	}
+	p.latency.tightStrain = p.strain
 	if p.site.restart {
 		// Nothing here can test the equations, so they give way only as far as they must.
 		for slack := 100 * tightSlack; slack < looseSlack && !(p.strain <= strained); slack *= 100 {
@@ -77,6 +84,9 @@ func (p *patch) start(stretch float64) error {
 	p.lay(stretch)
 	if err := p.fitData(); err != nil {
 		return err
+	}
+	if p.latency.levels == nil {
+		p.findLevels()
 	}
 	if p.spared == 0 && !p.segregated {
 		p.economise()
@@ -109,18 +119,22 @@ func (p *patch) attempt(ctx context.Context, stretch, slack float64) error {
 		p.check, err = unsolved, nil
 	}
 	if err == nil && p.segregated && !(p.miss < inf && p.unsettled <= p.site.tolerance*p.level()) {
-		p.segregated, p.tied, p.stretch = false, true, 0 // so that the rows are laid anew
+		p.segregated, p.tied, p.stretch = false, true, unlaid
 		return p.attempt(ctx, stretch, slack)
 	}
 	return err
 }
 
-// settle returns to an earlier attempt, unless it was the last.
-func (p *patch) settle(ctx context.Context, stretch, slack float64) error {
-	if stretch == p.stretch && slack == p.slack {
-		return nil
+// setAside keeps the present solution safe from further attempts, and returns it with a function that
+// brings it back. Those attempts lay blocks of their own, so only the factor has to be moved.
+func (p *patch) setAside() (kept *patch, restore func()) {
+	kept = new(*p)
+	p.dual, p.spare, p.stretch = p.spare, p.dual, unlaid
+	return kept, func() {
+		kept.failure, kept.gap = p.failure, p.gap
+		*p = *kept
+		p.dual, p.spare = p.spare, p.dual
 	}
-	return p.attempt(ctx, stretch, slack)
 }
 
 // chooseLengths steps the lengths down, or else up, while that helps.
@@ -141,21 +155,17 @@ func (p *patch) chooseLengths(ctx context.Context) error {
 	return nil
 }
 
-// tryStretch solves at other lengths, and undoes that unless it improves the check. Other
-// lengths get blocks of their own, so only the factor has to be put aside.
+// tryStretch solves at other lengths, and undoes that unless it improves the check.
 func (p *patch) tryStretch(ctx context.Context, stretch float64, improves func(now, before check) bool) (better bool, err error) {
-	before := *p
-	p.dual, p.spare = p.spare, p.dual
+	before, restore := p.setAside()
 	if before.miss < inf {
 		p.lay(stretch)
-		p.seedFrom(&before) // so that one step is usually enough
+		p.seedFrom(before) // so that one step is usually enough
 	}
 	if err := p.attempt(ctx, stretch, tightSlack); err != nil || improves(p.check, before.check) {
 		return true, err
 	}
-	before.failure, before.gap = p.failure, p.gap
-	*p = before
-	p.dual, p.spare = p.spare, p.dual
+	restore()
 	return false, nil
 }
 
@@ -163,7 +173,7 @@ func (p *patch) tryStretch(ctx context.Context, stretch float64, improves func(n
 func (p *patch) chooseSlack(ctx context.Context, alone check) error {
 	const gain = 2
 	gross := p.excess > grossMiss
-	tight, stretch := p.check, p.stretch
+	tight := p.check
 	if gross && p.strain > strained {
 		tight = unsolved // between few samples it may swing unseen
 	}
@@ -172,6 +182,7 @@ func (p *patch) chooseSlack(ctx context.Context, alone check) error {
 		expected = p.expectedMiss()
 	}
 	best, slack := tight, tightSlack
+	_, restore := p.setAside()
 	for _, looser := range []float64{1e-8, 1e-6, 1e-4, looseSlack, 1, 100} {
 		if err := p.attempt(ctx, firstStretch, looser); err != nil {
 			return err
@@ -187,7 +198,8 @@ func (p *patch) chooseSlack(ctx context.Context, alone check) error {
 		}
 	}
 	if !best.beats(tight, gain) && !(gross && slack >= looseSlack) {
-		return p.settle(ctx, stretch, tightSlack)
+		restore()
+		return nil
 	}
 	if slack >= looseSlack {
 		if found, err := p.localise(ctx, best); found || err != nil {

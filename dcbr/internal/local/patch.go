@@ -25,6 +25,8 @@ type patch struct {
 	// A patch is segregated while it has the equations of [Method.apart], and tied once those have failed.
 	segregated, tied bool
 
+	latency latency
+
 	physics, measured []*block
 	active            []*block // of the problem that is being solved, the measured ones last
 	broken            int      // rows of the last linearisation that could not be evaluated

@@ -87,6 +87,9 @@ func (p *patch) mapErrors(t *tile.Tile) {
 		if v.samples.Measured(c) == 0 || c >= v.fields {
 			t.Limit[c] = max(t.Limit[c]*float64(min(v.samples.Measured(c), 1)), math.Sqrt(scale*floats.Max(prior)), math.SmallestNonzeroFloat64)
 		}
+		if slices.Contains(p.latency.fields, c) {
+			t.Limit[c] = max(t.Limit[c], math.Abs(column.trend.mean))
+		}
 		if n := v.samples.Measured(c); n > 0 && !p.site.resumes() {
 			// A handful of samples says little even about how much the column varies.
 			const handful = 30
@@ -103,7 +106,9 @@ func (p *patch) mapErrors(t *tile.Tile) {
 				std[i] = max(std[i], 2*t.Limit[c]*unexplained*p.remoteness(r, &nodes.at[i]))
 			}
 		}
-		if c < v.fields && floats.Max(std) >= t.Limit[c] && p.slopesAreKnown(c) {
+		if c < v.fields && len(column.data) == 0 && p.astray() {
+			floats.AddConst(2*t.Limit[c], std)
+		} else if c < v.fields && floats.Max(std) >= t.Limit[c] && p.slopesAreKnown(c) {
 			if t.Floating == nil {
 				t.Floating = make([]bool, v.fields)
 			}

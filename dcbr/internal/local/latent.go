@@ -1,0 +1,190 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/pde"
+	"github.com/dcbr-go/dcbr/taylor"
+)
+
+// A latency is what a patch finds out about its latent fields: those that have no data near it, and enter
+// the equations nonlinearly. Gauss-Newton finds the solution nearest to its start, and zero is a poor
+// one: there a square has no slope, and a rate such as exp(−E/T) has vanished.
+type latency struct {
+	fields []int
+	levels []float64 // constant starts for them all, the likeliest first
+	// ambiguous says that another start led to other values, which explain the data as well.
+	ambiguous   bool
+	tightStrain float64 // before the equations were loosened
+}
+
+// latent reports whether a slot is the value of a field that the patch has no data of.
+func (p *patch) latent(s pde.Slot) bool {
+	return s.Field >= 0 && s.Order == taylor.Index{} && len(p.prior.columns[s.Field].data) == 0
+}
+
+// findLevels looks for latent fields in a patch whose data are fitted, and starts them at the likeliest level.
+func (p *patch) findLevels() {
+	const enough = 8     // points, near enough to each other for one level to fit them all
+	var telling []*block // those that set a latent field against what is measured
+	for _, b := range p.all() {
+		differentiates := func(t taylor.Term) bool { return t.Order.Order() > 0 && len(p.prior.columns[t.Field].data) > 0 }
+		if b.boundary != nil || b.column == nil && !slices.ContainsFunc(b.Operator.Terms, differentiates) ||
+			!slices.ContainsFunc(b.slots, func(s pde.Slot) bool { return p.latent(s) && !s.Linear }) {
+			continue
+		}
+		for _, s := range b.slots {
+			if p.latent(s) && !slices.Contains(p.latency.fields, s.Field) {
+				p.latency.fields = append(p.latency.fields, s.Field)
+			}
+		}
+		whole := *b.relation
+		whole.nonlinear = whole.operator
+		few := p.newBlock(&whole, &points{at: b.at[:min(b.Len(), enough)]})
+		few.column, telling = b.column, append(telling, few)
+	}
+	if telling != nil {
+		p.nonlinearTerms(telling)
+		p.latency.levels = minima(func(level float64) (sum float64) {
+			for _, b := range telling {
+				sum += math.Log(p.misfit(b, level))
+			}
+			return sum
+		})
+		p.setLevel(p.latency.levels[0])
+		p.balance()
+	}
+}
+
+// misfit returns the sum of a block's squared residuals at its next jet, with the latent fields at a level.
+func (p *patch) misfit(b *block, level float64) (sum float64) {
+	terms := make([]float64, len(b.slots))
+	for i := range b.at {
+		for k, s := range b.slots {
+			switch {
+			case s.Field < 0:
+				terms[k] = p.view.unknowns[s.Unknown]
+			case p.latent(s):
+				terms[k] = p.view.within(s, level)
+			default:
+				terms[k] = p.view.within(s, b.next[taylor.Term{Field: s.Field, Order: s.Order}][i])
+			}
+		}
+		x, _ := p.view.wrap(b.at[i])
+		residual, err := b.eval(x[:p.axes], nil, terms, nil)
+		if err != nil {
+			return inf
+		}
+		if b.column != nil {
+			residual -= b.column.data[i].value
+		}
+		sum += square(residual)
+	}
+	return sum
+}
+
+// minima returns where a function of a number of any size and sign has its few lowest dips, the lowest
+// first. It returns zero alone if there are none, or as many as an angle has.
+func minima(f func(float64) float64) []float64 {
+	const decades, steps, most, slight = 15, 4, 3, 0.01 // steps are those in a decade
+	type dip struct{ at, value float64 }
+	var dips []dip
+	ratio := math.Pow(10, 1.0/steps)
+	for _, sign := range []float64{1, -1} {
+		before, now := inf, dip{sign * math.Pow(10, -decades), inf}
+		for range 2 * decades * steps {
+			next := dip{now.at * ratio, f(now.at * ratio)}
+			if best := now; now.value < min(before, next.value) && max(before, next.value) > now.value+slight/10 && before < inf {
+				for by := math.Sqrt(ratio); by > 1+slight; by = math.Sqrt(by) {
+					for _, x := range []float64{best.at * by, best.at / by} {
+						if value := f(x); value < best.value {
+							best = dip{x, value}
+						}
+					}
+				}
+				dips = append(dips, best)
+			}
+			before, now = now.value, next
+		}
+	}
+	if dips == nil || len(dips) > most {
+		return []float64{0}
+	}
+	slices.SortStableFunc(dips, func(a, b dip) int { return cmp.Compare(float32(a.value), float32(b.value)) })
+	levels := make([]float64, len(dips))
+	for i, d := range dips {
+		levels[i] = d.at
+	}
+	return levels
+}
+
+func (p *patch) setLevel(level float64) {
+	for _, f := range p.latency.fields {
+		p.prior.columns[f].trend.mean = p.view.within(pde.Slot{Field: f}, level)
+	}
+}
+
+// A landing is where the solution went from one level.
+type landing struct {
+	check
+	level, value float64 // the latter is a latent field's, in the middle of the tile
+}
+
+// chooseLevel follows a first attempt with one from each of the other levels, and from some
+// guesses if the rows are still in conflict. It keeps the one that predicts the data best.
+func (p *patch) chooseLevel(ctx context.Context) error {
+	likely := p.latency.levels
+	if likely == nil {
+		return nil
+	}
+	best := p.landing(likely[0])
+	landings := []landing{best}
+	for i, level := range slices.Concat(likely, []float64{0, 3 * likely[0], -likely[0]}) {
+		if i >= len(likely) && best.strain <= strained || slices.ContainsFunc(landings, func(l landing) bool { return l.level == level }) {
+			continue
+		}
+		_, restore := p.setAside()
+		p.setLevel(level)
+		if err := p.attempt(ctx, firstStretch, tightSlack); err != nil {
+			return err
+		}
+		if landings = append(landings, p.landing(level)); p.loss < best.loss {
+			best = landings[len(landings)-1]
+		} else {
+			restore()
+			p.setLevel(best.level)
+		}
+		if i+1 >= len(likely) && slices.ContainsFunc(landings, func(l landing) bool { return l.rivals(best, p.frame.noisy) }) {
+			p.latency.ambiguous = true
+		}
+	}
+	return nil
+}
+
+func (p *patch) landing(level float64) landing {
+	f := p.latency.fields[0]
+	middle := p.termRows(p.view.operator(taylor.Term{Field: f}), p.columns([]tile.Point{p.site.origin}))
+	return landing{p.check, level, p.prior.columns[f].trend.mean + p.apply(p.solution, middle)[0]}
+}
+
+// astray reports whether the solution gives no ground for believing its latent fields. It may be
+// one of two, or on a wrong branch, where the equations seem not to hold.
+func (p *patch) astray() bool {
+	const uneasy, diverged = 10, 100 // a strain, and times the error
+	return p.latency.fields != nil && (p.latency.ambiguous || p.strain > strained ||
+		p.slack >= looseSlack && p.latency.tightStrain > uneasy || p.unsettled > diverged*p.level())
+}
+
+// rivals reports whether l is another solution than the best, and about as good.
+func (l landing) rivals(best landing, noisy bool) bool {
+	const distinct, strain = 0.1, 3 // a share of the way between their levels, and a ratio
+	worse := 1.0                    // in the loss
+	if noisy {
+		worse = 0.1
+	}
+	return l.loss < best.loss+worse && l.strain < strain*best.strain && math.Abs(l.value-best.value) > distinct*math.Abs(l.level-best.level)
+}
