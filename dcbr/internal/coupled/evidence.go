@@ -83,7 +83,7 @@ func (e *evidence) enclose(ctx context.Context, box tile.Box) (err error) {
 		e.describeColumns()
 	}
 	e.dealFolds()
-	return nil
+	return e.adoptLevels(ctx)
 }
 
 // isFlat reports whether a box lacks a positive, finite width on some axis.
