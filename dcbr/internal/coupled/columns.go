@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
@@ -18,6 +19,7 @@ type column struct {
 	// A field is offset + scale·series, so that units and offsets do not matter.
 	offset, scale float64
 	measured      bool // the samples are enough to tell the scale
+	ambiguous     bool // the rival finds several solutions, such as a root of either sign, and nothing here picks one
 
 	noise     float64 // of a reading that states none
 	estimated bool    // the noise is not given
@@ -125,17 +127,28 @@ func (e *evidence) adoptLevels(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		var values []float64
+		var values, branches []float64
 		for _, r := range replies {
 			if r.std < math.Abs(r.value) {
 				values = append(values, r.value)
+			} else if r.branch != 0 {
+				branches = append(branches, r.branch)
 			}
 		}
-		if 2*len(values) > places {
-			e.columns[f].offset = quantile(values, 0.5)
+		if c := &e.columns[f]; 2*len(values) > places {
+			c.offset = quantile(values, 0.5)
+		} else if values == nil && 2*len(branches) > places && !e.conditioned(f) {
+			c.offset, c.ambiguous = quantile(branches, 0.5), true
 		}
 	}
 	return nil
+}
+
+// conditioned reports whether a condition involves a field.
+func (e *evidence) conditioned(field int) bool {
+	return slices.ContainsFunc(e.conditions, func(b *pde.Boundary) bool {
+		return slices.ContainsFunc(b.Slots, func(s pde.Slot) bool { return s.Field == field })
+	})
 }
 
 // noiseOf returns the standard deviation of one value of a reading.

@@ -23,6 +23,7 @@ func (s *solve) markFree(t *tile.Tile, p *patch) (found bool) {
 		t.Floating[f] = !c.measured
 		for i := 0; i < len(grid.at) && !c.measured; i++ {
 			value, slope := s.free(grid.at[i], f)
+			slope = slope || c.ambiguous
 			if value > freeResponse || slope {
 				t.Std[f][i], found = t.Limit[f]/freeResponse, true
 			}

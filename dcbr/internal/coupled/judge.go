@@ -140,7 +140,7 @@ func (e *evidence) duels(ctx context.Context, s *Solution, rival Gatherer, check
 	for i, c := range checks {
 		r, scale := replies[i], cmp.Or(e.columns[c.column].scale, s.columns[c.column].scale, 1)
 		if math.IsNaN(r.value) {
-			r = reply{c.value + scale, scale} // no answer is as good as the mean
+			r = reply{value: c.value + scale, std: scale} // no answer is as good as the mean
 		}
 		duels = append(duels, duel{
 			at: tile.PointOf(c.at), ours: square(max(math.Abs(c.miss)/scale, rounding)), their: square(max(math.Abs(r.value-c.value)/scale, rounding)),

@@ -35,9 +35,12 @@ func questionsOf(checks []check) []question {
 }
 
 // A reply is a value and its standard error, or NaNs if the method has none.
-type reply struct{ value, std float64 }
+type reply struct {
+	value, std float64
+	branch     float64 // if it has none since it found several, one of those
+}
 
-var noReply = reply{math.NaN(), math.NaN()}
+var noReply = reply{value: math.NaN(), std: math.NaN()}
 
 // ask puts some questions to a method, on every core. Only a panic or the end of the
 // context is an error.
@@ -73,8 +76,11 @@ func (e *evidence) askOne(ctx context.Context, method Gatherer, params []float64
 		}
 	}
 	value, err := l.eval(b.At[:e.axes], nil, terms, make([]float64, len(terms)))
-	if err != nil || math.IsInf(stds[q.column], 1) {
-		return noReply, nil
+	r := noReply
+	if err == nil && !math.IsInf(stds[q.column], 1) {
+		r.value, r.std = value, stds[q.column]
+	} else if err == nil && b.Leader().Ambiguous {
+		r.branch = value
 	}
-	return reply{value, stds[q.column]}, nil
+	return r, nil
 }

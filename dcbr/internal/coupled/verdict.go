@@ -2,6 +2,7 @@ package coupled
 
 import (
 	"math"
+	"slices"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
@@ -15,7 +16,8 @@ func (e *evidence) wins(duels []duel) bool {
 	switch lead, majority := lead(duels), majority(duels); {
 	case e.oneInstant() && ours < square(astray)*float64(len(duels)):
 		return true
-	case beaten(duels), ours > square(astray)*float64(len(duels)) && !e.knowsMore():
+	case beaten(duels), ours > square(astray)*float64(len(duels)) && !e.knowsMore(),
+		ours > max(square(grossMiss)*float64(len(duels)), rout*their) && len(e.conditions) == 0:
 		return false
 	case math.Abs(lead) > likelySigmas:
 		return lead > 0
@@ -35,7 +37,9 @@ func (e *evidence) wins(duels []duel) bool {
 }
 
 // knowsMore reports whether a solution has more to give than the duels test.
-func (e *evidence) knowsMore() bool { return len(e.conditions) > 0 || e.hasHiddenField() }
+func (e *evidence) knowsMore() bool {
+	return len(e.conditions) > 0 || slices.ContainsFunc(e.columns[:e.fields], func(c column) bool { return !c.measured && !c.ambiguous })
+}
 
 // oneInstant reports whether the samples only start a solution off, so that duels say nothing of the rest.
 func (e *evidence) oneInstant() bool {

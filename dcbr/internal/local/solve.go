@@ -135,7 +135,7 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 	if g.slab < 0 && p.contradicted() {
 		p.noteViolation()
 	}
-	t := &tile.Tile{Box: s.box, Covers: s.only}
+	t := &tile.Tile{Box: s.box, Covers: s.only, Ambiguous: p.latency.ambiguous}
 	p.mapErrors(t)
 	if p.deservesMore(t) {
 		return outcome{axis: -1, rough: true}, nil

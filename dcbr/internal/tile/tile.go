@@ -28,6 +28,9 @@ type Tile struct {
 	// their derivatives stand even where their value does not. It may be nil.
 	Floating []bool
 
+	// Ambiguous says that the fields without data are one of several solutions, and so past their Limit.
+	Ambiguous bool
+
 	// Covers, unless nil, limits the tile to one side of a wall.
 	Covers func(x Point) bool
 
