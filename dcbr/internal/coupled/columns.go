@@ -2,13 +2,10 @@ package coupled
 
 import (
 	"cmp"
-	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
@@ -106,49 +103,6 @@ func (e *evidence) typicalValue(field int) float64 {
 	}
 	bounds := e.System.Bounds()[field]
 	return min(max(0, bounds.Lo), bounds.Hi)
-}
-
-// adoptLevels starts each field that has no samples where the rival finds it, if the equations are
-// nonlinear in its value. From zero they may have no slope, or lead to another root.
-func (e *evidence) adoptLevels(ctx context.Context) error {
-	const places = 5
-	if e.Rival == nil || e.before != nil || len(e.readings) < places {
-		return nil
-	}
-	for f := range e.fields {
-		if e.Samples.Measured(f) > 0 || !slices.ContainsFunc(e.equations, func(l *law) bool { return l.nonlinearValue(f) >= 0 }) {
-			continue
-		}
-		questions := make([]question, places)
-		for i := range questions {
-			questions[i] = question{e.readings[(2*i+1)*len(e.readings)/(2*places)].At, f}
-		}
-		replies, err := e.ask(ctx, e.Rival(e.Samples, nil), nil, questions...)
-		if err != nil {
-			return err
-		}
-		var values, branches []float64
-		for _, r := range replies {
-			if r.std < math.Abs(r.value) {
-				values = append(values, r.value)
-			} else if r.branch != 0 {
-				branches = append(branches, r.branch)
-			}
-		}
-		if c := &e.columns[f]; 2*len(values) > places {
-			c.offset = quantile(values, 0.5)
-		} else if values == nil && 2*len(branches) > places && !e.conditioned(f) {
-			c.offset, c.ambiguous = quantile(branches, 0.5), true
-		}
-	}
-	return nil
-}
-
-// conditioned reports whether a condition involves a field.
-func (e *evidence) conditioned(field int) bool {
-	return slices.ContainsFunc(e.conditions, func(b *pde.Boundary) bool {
-		return slices.ContainsFunc(b.Slots, func(s pde.Slot) bool { return s.Field == field })
-	})
 }
 
 // noiseOf returns the standard deviation of one value of a reading.

@@ -1,6 +1,7 @@
 package coupled
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
@@ -12,8 +13,8 @@ import (
 const freeStd = 3
 
 // markFree raises the standard error past its limit wherever a hidden field is free,
-// and reports whether it is anywhere.
-func (s *solve) markFree(t *tile.Tile, p *patch) (found bool) {
+// and reports whether it is anywhere. All are if they have been dragged along by a coefficient.
+func (s *solve) markFree(t *tile.Tile, p *patch, dragged bool) (found bool) {
 	if !s.hasHiddenField() {
 		return false
 	}
@@ -23,7 +24,7 @@ func (s *solve) markFree(t *tile.Tile, p *patch) (found bool) {
 		t.Floating[f] = !c.measured
 		for i := 0; i < len(grid.at) && !c.measured; i++ {
 			value, slope := s.free(grid.at[i], f)
-			slope = slope || c.ambiguous
+			slope = slope || c.ambiguous || dragged
 			if value > freeResponse || slope {
 				t.Std[f][i], found = t.Limit[f]/freeResponse, true
 			}
@@ -31,6 +32,18 @@ func (s *solve) markFree(t *tile.Tile, p *patch) (found bool) {
 		}
 	}
 	return found
+}
+
+// ranAway reports whether a coefficient that nothing determines has grown out of all proportion. A
+// hidden field that it multiplies has then shrunk as much, and looks well determined in its own scale.
+func (s *solve) ranAway(params []Estimate) bool {
+	const far = 100 // guesses
+	for k, p := range params {
+		if min(p.Std, math.Abs(p.Value)) > far*cmp.Or(math.Abs(s.unknowns[k].Guess), 1) {
+			return true
+		}
+	}
+	return false
 }
 
 // markFringe raises the standard errors on the fringe of what linear laws leave free. No split could lower

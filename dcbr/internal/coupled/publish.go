@@ -80,6 +80,13 @@ func (s *solve) publish(a *assessment) *Solution {
 		inflation = s.drift()
 	}
 	out := &Solution{box: s.box, time: s.time, checks: checks, columns: slices.Clone(s.columns), floors: s.floors, inflation: inflation, responses: s.reach.responses}
+	for k, value := range s.params {
+		std := inflation * a.paramStds[k]
+		if response := math.Abs(s.reach.params[k]); response > freeResponse {
+			std, out.loose = max(std, response*paramRange*s.paramScales[k]), true
+		}
+		out.Params = append(out.Params, Estimate{value, std})
+	}
 	square, volume := 0.0, 0.0
 	out.Tree = s.tree(func(p *patch) *tile.Tile {
 		series := s.unscaled(p.series)
@@ -96,7 +103,7 @@ func (s *solve) publish(a *assessment) *Solution {
 				t.Limit[k] = freeStd * c.scale
 			}
 		}
-		out.loose = s.markFree(t, p) || out.loose
+		out.loose = s.markFree(t, p, s.ranAway(out.Params)) || out.loose
 		out.tiles = append(out.tiles, t)
 		for f, c := range s.columns[:s.fields] {
 			for _, std := range t.Std[f] {
@@ -107,13 +114,6 @@ func (s *solve) publish(a *assessment) *Solution {
 		}
 		return t
 	})
-	for k, value := range s.params {
-		std := inflation * a.paramStds[k]
-		if response := math.Abs(s.reach.params[k]); response > freeResponse {
-			std, out.loose = max(std, response*paramRange*s.paramScales[k]), true
-		}
-		out.Params = append(out.Params, Estimate{value, std})
-	}
 	out.Summary = Summary{
 		Tiles: len(s.patches), Unknowns: len(s.patches)*s.fields*s.basis.Len() + len(s.params),
 		Residual: s.typicalResidual(), HeldOut: heldOutError(checks, s.columns), Estimate: math.Sqrt(square / max(volume, math.SmallestNonzeroFloat64)),

@@ -37,7 +37,7 @@ func questionsOf(checks []check) []question {
 // A reply is a value and its standard error, or NaNs if the method has none.
 type reply struct {
 	value, std float64
-	branch     float64 // if it has none since it found several, one of those
+	root       float64 // if it has none since it found several, one of those
 }
 
 var noReply = reply{value: math.NaN(), std: math.NaN()}
@@ -80,7 +80,7 @@ func (e *evidence) askOne(ctx context.Context, method Gatherer, params []float64
 	if err == nil && !math.IsInf(stds[q.column], 1) {
 		r.value, r.std = value, stds[q.column]
 	} else if err == nil && b.Leader().Ambiguous {
-		r.branch = value
+		r.root = value
 	}
 	return r, nil
 }
