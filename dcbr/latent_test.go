@@ -58,3 +58,16 @@ func TestAHiddenFieldOfEitherSignNeedsABound(t *testing.T) {
 		})
 	}
 }
+
+// Nothing that is measured depends on v, so any multiple of exp(−3t) could be added to it.
+func TestAFieldThatActsOnNothingMeasuredIsOutOfReach(t *testing.T) {
+	u := func(x []float64) float64 { return math.Exp(-x[0] / 5) }
+	model := hiddenBeside(t, u, nil, "u_t = -u/5", "v_t = u^2 - 3*v")
+	beforeAndAfterRefine(t, model, func(t *testing.T) {
+		p, err := model.Predict([]float64{0.4})
+		if !errors.Is(err, dcbr.ErrOutOfReach) || !math.IsNaN(p.Values[1]) {
+			t.Errorf("v is %v with the error %v", p.Values[1], err)
+		}
+		expectNear(t, "u", p.Values[0], u([]float64{0.4}), 1e-6)
+	})
+}

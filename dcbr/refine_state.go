@@ -118,7 +118,9 @@ func (v *version) adopt(solution *coupled.Solution, of *version) {
 	}
 	if len(solution.Params) > 0 {
 		v.unknowns = solution.Values()
-		v.local = v.local.WithUnknowns(v.unknowns)
+		if v.local = v.local.WithUnknowns(v.unknowns); solution.RanAway {
+			v.local = v.local.WithUnknowns(nil) // it would take them as exact
+		}
 	}
 }
 

@@ -39,7 +39,7 @@ func (s *solve) markFree(t *tile.Tile, p *patch, dragged bool) (found bool) {
 func (s *solve) ranAway(params []Estimate) bool {
 	const far = 100 // guesses
 	for k, p := range params {
-		if min(p.Std, math.Abs(p.Value)) > far*cmp.Or(math.Abs(s.unknowns[k].Guess), 1) {
+		if s.hasHiddenField() && min(p.Std, math.Abs(p.Value)) > far*cmp.Or(math.Abs(s.unknowns[k].Guess), 1) {
 			return true
 		}
 	}

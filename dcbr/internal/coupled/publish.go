@@ -21,6 +21,8 @@ type Solution struct {
 	Tree   *tile.Tree
 	Mask   *Mask      // where the rival does better
 	Params []Estimate // in the order of System.Unknowns
+	// RanAway says that the Params are no estimates at all.
+	RanAway bool
 	// SelfContained says that a forecast may start from the last state, without the samples.
 	SelfContained bool
 
@@ -87,6 +89,7 @@ func (s *solve) publish(a *assessment) *Solution {
 		}
 		out.Params = append(out.Params, Estimate{value, std})
 	}
+	out.RanAway = s.ranAway(out.Params)
 	square, volume := 0.0, 0.0
 	out.Tree = s.tree(func(p *patch) *tile.Tile {
 		series := s.unscaled(p.series)
@@ -103,7 +106,7 @@ func (s *solve) publish(a *assessment) *Solution {
 				t.Limit[k] = freeStd * c.scale
 			}
 		}
-		out.loose = s.markFree(t, p, s.ranAway(out.Params)) || out.loose
+		out.loose = s.markFree(t, p, out.RanAway) || out.loose
 		out.tiles = append(out.tiles, t)
 		for f, c := range s.columns[:s.fields] {
 			for _, std := range t.Std[f] {

@@ -18,6 +18,7 @@
 //	conditions   the rows on the walls
 //	choose       the lengths and slack at which Gauss-Newton (newton) best passes leave-one-out (check)
 //	uncertainty  the standard errors, and what is out of reach
+//	unobserved   the fields that the equations leave free, however smooth
 //	expand       the short series that is published
 //	march        slabs of time after the last sample, each from the end of the one before
 //	state        that end, as nodes of a lattice

@@ -15,26 +15,32 @@ import (
 // the equations nonlinearly. Gauss-Newton finds the solution nearest to its start, and zero is a poor
 // one: there a square has no slope, and a rate such as exp(−E/T) has vanished.
 type latency struct {
-	fields []int
-	levels []float64 // constant starts for them all, the likeliest first
+	fields []int     // those whose values can be set against what is measured
+	levels []float64 // constant starts for those, the likeliest first; nil if no field is latent
 	// ambiguous says that another start led to other values, which explain the data as well.
 	ambiguous   bool
 	tightStrain float64 // before the equations were loosened
 }
 
-// latent reports whether a slot is the value of a field that the patch has no data of.
-func (p *patch) latent(s pde.Slot) bool {
-	return s.Field >= 0 && s.Order == taylor.Index{} && len(p.prior.columns[s.Field].data) == 0
+// unmeasured reports whether a slot is of a field that the patch has no data of.
+func (p *patch) unmeasured(s pde.Slot) bool {
+	return s.Field >= 0 && len(p.prior.columns[s.Field].data) == 0
 }
+
+// latent reports whether a slot is the value of such a field.
+func (p *patch) latent(s pde.Slot) bool { return p.unmeasured(s) && s.Order == taylor.Index{} }
 
 // findLevels looks for latent fields in a patch whose data are fitted, and starts them at the likeliest level.
 func (p *patch) findLevels() {
-	const enough = 8     // points, near enough to each other for one level to fit them all
+	const enough = 8 // points, near enough to each other for one level to fit them all
+	curved := func(s pde.Slot) bool { return p.unmeasured(s) && !s.Linear }
+	if !slices.ContainsFunc(p.all(), func(b *block) bool { return slices.ContainsFunc(b.slots, curved) }) {
+		return
+	}
 	var telling []*block // those that set a latent field against what is measured
 	for _, b := range p.all() {
-		differentiates := func(t taylor.Term) bool { return t.Order.Order() > 0 && len(p.prior.columns[t.Field].data) > 0 }
-		if b.boundary != nil || b.column == nil && !slices.ContainsFunc(b.Operator.Terms, differentiates) ||
-			!slices.ContainsFunc(b.slots, func(s pde.Slot) bool { return p.latent(s) && !s.Linear }) {
+		differentiates := func(s pde.Slot) bool { return s.Order.Order() > 0 && !p.unmeasured(s) }
+		if b.boundary != nil || b.column == nil && !slices.ContainsFunc(b.slots, differentiates) || !slices.ContainsFunc(b.slots, p.latent) {
 			continue
 		}
 		for _, s := range b.slots {
@@ -47,17 +53,15 @@ func (p *patch) findLevels() {
 		few := p.newBlock(&whole, &points{at: b.at[:min(b.Len(), enough)]})
 		few.column, telling = b.column, append(telling, few)
 	}
-	if telling != nil {
-		p.nonlinearTerms(telling)
-		p.latency.levels = minima(func(level float64) (sum float64) {
-			for _, b := range telling {
-				sum += math.Log(p.misfit(b, level))
-			}
-			return sum
-		})
-		p.setLevel(p.latency.levels[0])
-		p.balance()
-	}
+	p.nonlinearTerms(telling)
+	p.latency.levels = minima(func(level float64) (sum float64) {
+		for _, b := range telling {
+			sum += math.Log(p.misfit(b, level))
+		}
+		return sum
+	})
+	p.setLevel(p.latency.levels[0])
+	p.balance()
 }
 
 // misfit returns the sum of a block's squared residuals at its next jet, with the latent fields at a level.
@@ -138,7 +142,7 @@ type landing struct {
 // guesses if the rows are still in conflict. It keeps the one that predicts the data best.
 func (p *patch) chooseLevel(ctx context.Context) error {
 	likely := p.latency.levels
-	if likely == nil {
+	if p.latency.fields == nil {
 		return nil
 	}
 	best := p.landing(likely[0])
@@ -175,7 +179,7 @@ func (p *patch) landing(level float64) landing {
 // one of two, or on a wrong branch, where the equations seem not to hold.
 func (p *patch) astray() bool {
 	const uneasy, diverged = 10, 100 // a strain, and times the error
-	return p.latency.fields != nil && (p.latency.ambiguous || p.strain > strained ||
+	return p.latency.levels != nil && (p.latency.ambiguous || p.strain > strained ||
 		p.slack >= looseSlack && p.latency.tightStrain > uneasy || p.unsettled > diverged*p.level())
 }
 

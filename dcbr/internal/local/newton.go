@@ -23,7 +23,7 @@ const segregatedShare = 0.2
 // there is, so running out of them is no failure.
 func (p *patch) iterate(ctx context.Context) error {
 	steps := 4
-	if p.axes == 1 || p.latency.fields != nil {
+	if p.axes == 1 || p.latency.levels != nil {
 		steps = 10 // they may have far to lead from the data
 	} else if p.segregated {
 		steps = 1 // where the chord method fails, the fields belong together

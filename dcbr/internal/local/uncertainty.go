@@ -106,7 +106,7 @@ func (p *patch) mapErrors(t *tile.Tile) {
 				std[i] = max(std[i], 2*t.Limit[c]*unexplained*p.remoteness(r, &nodes.at[i]))
 			}
 		}
-		if c < v.fields && len(column.data) == 0 && p.astray() {
+		if c < v.fields && len(column.data) == 0 && (p.astray() || slices.Contains(v.unobserved(), c)) {
 			floats.AddConst(2*t.Limit[c], std)
 		} else if c < v.fields && floats.Max(std) >= t.Limit[c] && p.slopesAreKnown(c) {
 			if t.Floating == nil {
