@@ -26,8 +26,8 @@ const (
 )
 
 // strained is how many times its expected size a series must have for its rows to
-// count as being in conflict.
-const strained = 100
+// count as being in conflict. From uneasy on, they may be.
+const uneasy, strained = 10, 100
 
 // firstStretch shortens the prior's lengths, since derivatives see finer features
 // than the values that those were fitted to.
@@ -59,7 +59,7 @@ func (p *patch) solve(ctx context.Context) error {
 			return err
 		}
 	}
-	p.latency.tightStrain = p.strain
+	p.tightStrain = p.strain
 	if p.site.restart {
 		// Nothing here can test the equations, so they give way only as far as they must.
 		for slack := 100 * tightSlack; slack < looseSlack && !(p.strain <= strained); slack *= 100 {

@@ -18,8 +18,7 @@ type latency struct {
 	fields []int     // those whose values can be set against what is measured
 	levels []float64 // constant starts for those, the likeliest first; nil if no field is latent
 	// ambiguous says that another start led to other values, which explain the data as well.
-	ambiguous   bool
-	tightStrain float64 // before the equations were loosened
+	ambiguous bool
 }
 
 // unmeasured reports whether a slot is of a field that the patch has no data of.
@@ -178,9 +177,9 @@ func (p *patch) landing(level float64) landing {
 // astray reports whether the solution gives no ground for believing its latent fields. It may be
 // one of two, or on a wrong branch, where the equations seem not to hold.
 func (p *patch) astray() bool {
-	const uneasy, diverged = 10, 100 // a strain, and times the error
+	const diverged = 100 // times the error
 	return p.latency.levels != nil && (p.latency.ambiguous || p.strain > strained ||
-		p.slack >= looseSlack && p.latency.tightStrain > uneasy || p.unsettled > diverged*p.level())
+		p.slack >= looseSlack && p.tightStrain > uneasy || p.unsettled > diverged*p.level())
 }
 
 // rivals reports whether l is another solution than the best, and about as good.

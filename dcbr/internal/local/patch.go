@@ -36,6 +36,7 @@ type patch struct {
 	solution    solution
 	unsettled   float64 // the error of its linearisation, relative to the amplitudes
 	check               // of the solution
+	tightStrain float64 // its strain before the equations were loosened
 
 	findings
 }

@@ -145,7 +145,10 @@ func (p *patch) strayError(field int, x *tile.Point) float64 {
 	if p.site.resumes() || !slices.ContainsFunc(p.physics, func(b *block) bool { return len(b.nonlinear.Terms) > 0 }) {
 		return 0
 	}
-	return max(p.unsettled*p.amplitude[field], times*p.misses[field]*p.remoteness(p.view.measures[field], x))
+	// A path that it takes an effort to fit to the data may go anywhere beyond them.
+	effort := ramp(math.Log(p.tightStrain), math.Log(uneasy), math.Log(strained))
+	stray := max(times*p.misses[field], effort*p.frame.Columns[field].Spread)
+	return max(p.unsettled*p.amplitude[field], stray*p.remoteness(p.view.measures[field], x))
 }
 
 // calibration returns the factor from a posterior variance at x to an honest one.
