@@ -13,7 +13,7 @@
 //	parcels      sums of plentiful readings, which all sites share
 //	prior        lengths and amplitudes by marginal likelihood (evidence), without wild readings (screen, wild)
 //	patch        the rows: data, and equations at the points from collocate, as many as need finds
-//	latent       where to start the fields that have no data
+//	latent       where to start the fields that have no data, from the dips of the residual
 //	segregate    the fields of a system solved apart, where that loses nothing
 //	conditions   the rows on the walls
 //	choose       the lengths and slack at which Gauss-Newton (newton) best passes leave-one-out (check)

@@ -1,7 +1,6 @@
 package local
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -11,9 +10,9 @@ import (
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
-// A latency is what a patch finds out about its latent fields: those that have no data near it, and enter
-// the equations nonlinearly. Gauss-Newton finds the solution nearest to its start, and zero is a poor
-// one: there a square has no slope, and a rate such as exp(−E/T) has vanished.
+// A latency is what a patch finds out about its latent fields: those that have no data near it, and whose
+// values enter the equations nonlinearly. Gauss-Newton finds the solution nearest to its start, and zero
+// is a poor one: there a square has no slope, and a rate such as exp(−E/T) has vanished.
 type latency struct {
 	fields []int     // those whose values can be set against what is measured
 	levels []float64 // constant starts for those, the likeliest first; nil if no field is latent
@@ -32,7 +31,7 @@ func (p *patch) latent(s pde.Slot) bool { return p.unmeasured(s) && s.Order == t
 // findLevels looks for latent fields in a patch whose data are fitted, and starts them at the likeliest level.
 func (p *patch) findLevels() {
 	const enough = 8 // points, near enough to each other for one level to fit them all
-	curved := func(s pde.Slot) bool { return p.unmeasured(s) && !s.Linear }
+	curved := func(s pde.Slot) bool { return p.latent(s) && !s.Linear }
 	if !slices.ContainsFunc(p.all(), func(b *block) bool { return slices.ContainsFunc(b.slots, curved) }) {
 		return
 	}
@@ -53,7 +52,7 @@ func (p *patch) findLevels() {
 		few.column, telling = b.column, append(telling, few)
 	}
 	p.nonlinearTerms(telling)
-	p.latency.levels = minima(func(level float64) (sum float64) {
+	p.latency.levels = dips(func(level float64) (sum float64) {
 		for _, b := range telling {
 			sum += math.Log(p.misfit(b, level))
 		}
@@ -88,41 +87,6 @@ func (p *patch) misfit(b *block, level float64) (sum float64) {
 		sum += square(residual)
 	}
 	return sum
-}
-
-// minima returns where a function of a number of any size and sign has its few lowest dips, the lowest
-// first. It returns zero alone if there are none, or as many as an angle has.
-func minima(f func(float64) float64) []float64 {
-	const decades, steps, most, slight = 15, 4, 3, 0.01 // steps are those in a decade
-	type dip struct{ at, value float64 }
-	var dips []dip
-	ratio := math.Pow(10, 1.0/steps)
-	for _, sign := range []float64{1, -1} {
-		before, now := inf, dip{sign * math.Pow(10, -decades), inf}
-		for range 2 * decades * steps {
-			next := dip{now.at * ratio, f(now.at * ratio)}
-			if best := now; now.value < min(before, next.value) && max(before, next.value) > now.value+slight/10 && before < inf {
-				for by := math.Sqrt(ratio); by > 1+slight; by = math.Sqrt(by) {
-					for _, x := range []float64{best.at * by, best.at / by} {
-						if value := f(x); value < best.value {
-							best = dip{x, value}
-						}
-					}
-				}
-				dips = append(dips, best)
-			}
-			before, now = now.value, next
-		}
-	}
-	if dips == nil || len(dips) > most {
-		return []float64{0}
-	}
-	slices.SortStableFunc(dips, func(a, b dip) int { return cmp.Compare(float32(a.value), float32(b.value)) })
-	levels := make([]float64, len(dips))
-	for i, d := range dips {
-		levels[i] = d.at
-	}
-	return levels
 }
 
 func (p *patch) setLevel(level float64) {
