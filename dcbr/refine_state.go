@@ -118,9 +118,11 @@ func (v *version) adopt(solution *coupled.Solution, of *version) {
 	}
 	if len(solution.Params) > 0 {
 		v.unknowns = solution.Values()
-		if v.local = v.local.WithUnknowns(v.unknowns); solution.RanAway {
-			v.local = v.local.WithUnknowns(nil) // it would take them as exact
+		trusted := v.unknowns
+		if solution.RanAway {
+			trusted = nil // Local would take them as exact
 		}
+		v.local = v.local.WithUnknowns(trusted)
 	}
 }
 

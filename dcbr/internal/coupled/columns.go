@@ -53,12 +53,7 @@ func (e *evidence) describeColumns() {
 	}
 	for k := range e.columns {
 		c := &e.columns[k]
-		var values []float64
-		for _, r := range e.readings {
-			if !math.IsNaN(r.Values[k]) {
-				values = append(values, r.Values[k])
-			}
-		}
+		values := e.valuesOf(k)
 		if len(values) > 0 {
 			c.offset, c.scale = stat.PopMeanStdDev(values, nil)
 		}
@@ -75,6 +70,17 @@ func (e *evidence) describeColumns() {
 			c.offset = e.typicalValue(k)
 		}
 	}
+}
+
+// valuesOf returns what the readings measure of a column.
+func (e *evidence) valuesOf(column int) []float64 {
+	var values []float64
+	for _, r := range e.readings {
+		if v := r.Values[column]; !math.IsNaN(v) {
+			values = append(values, v)
+		}
+	}
+	return values
 }
 
 // leastSpread is the spread of a field, relative to its size, below which it

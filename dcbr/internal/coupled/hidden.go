@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/dcbr-go/dcbr/pde"
 )
@@ -14,14 +15,17 @@ func (e *evidence) adoptLevels(ctx context.Context) error {
 	if e.Rival == nil || e.before != nil || len(e.readings) < leastReadings {
 		return nil
 	}
+	// The fields share each rival, and so its tiles.
+	guessing := sync.OnceValue(func() Gatherer { return e.Rival(e.Samples, e.Guesses) })
+	plain := e.Rival(e.Samples, nil)
 	for f := range e.fields {
 		if e.Samples.Measured(f) > 0 || !slices.ContainsFunc(e.equations, func(l *law) bool { return l.nonlinearValue(f) >= 0 }) {
 			continue
 		}
 		// The equations without unknown coefficients are the better guide, where they suffice.
-		found, err := e.adoptLevel(ctx, f, nil)
+		found, err := e.adoptLevel(ctx, f, plain, nil)
 		if err == nil && !found && len(e.unknowns) > 0 {
-			_, err = e.adoptLevel(ctx, f, e.Guesses)
+			_, err = e.adoptLevel(ctx, f, guessing(), e.Guesses)
 		}
 		if err != nil {
 			return err
@@ -31,13 +35,13 @@ func (e *evidence) adoptLevels(ctx context.Context) error {
 }
 
 // adoptLevel asks the rival for a field at a few places, and takes the median if most have an answer.
-func (e *evidence) adoptLevel(ctx context.Context, field int, params []float64) (found bool, err error) {
+func (e *evidence) adoptLevel(ctx context.Context, field int, rival Gatherer, params []float64) (found bool, err error) {
 	const places = 5
 	questions := make([]question, places)
 	for i := range questions {
 		questions[i] = question{e.readings[(2*i+1)*len(e.readings)/(2*places)].At, field}
 	}
-	replies, err := e.ask(ctx, e.Rival(e.Samples, params), params, questions...)
+	replies, err := e.ask(ctx, rival, params, questions...)
 	var values []float64
 	roots := 0 // of those, the ones that are one root of several
 	for _, r := range replies {

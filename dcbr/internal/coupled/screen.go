@@ -68,12 +68,7 @@ func (e *evidence) screen(ctx context.Context) (found bool, err error) {
 
 // usualRange returns the span of most of a column's values, with as much again on each side.
 func (e *evidence) usualRange(column int) (low, high float64) {
-	var values []float64
-	for _, r := range e.readings {
-		if v := r.Values[column]; !math.IsNaN(v) {
-			values = append(values, v)
-		}
-	}
+	values := e.valuesOf(column)
 	low, high = quantile(values, 0.1), quantile(values, 0.9)
 	return 2*low - high, 2*high - low
 }

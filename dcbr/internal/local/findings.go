@@ -88,19 +88,24 @@ func (v *View) evaluable(x tile.Point, value func(pde.Slot) float64) error {
 		if !v.usable(r) {
 			continue
 		}
-		terms := make([]float64, len(r.slots))
-		for i, s := range r.slots {
-			if s.Field < 0 {
-				terms[i] = v.unknowns[s.Unknown]
-			} else {
-				terms[i] = v.within(s, value(s))
-			}
-		}
-		if _, err := r.eval(x[:v.axes], nil, terms, nil); err != nil {
+		if _, err := v.residual(r, x, value); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// residual evaluates a relation at x, with the fields' terms from value.
+func (v *View) residual(r *relation, x tile.Point, value func(pde.Slot) float64) (float64, error) {
+	terms := make([]float64, len(r.slots))
+	for i, s := range r.slots {
+		if s.Field < 0 {
+			terms[i] = v.unknowns[s.Unknown]
+		} else {
+			terms[i] = v.within(s, value(s))
+		}
+	}
+	return r.eval(x[:v.axes], nil, terms, nil)
 }
 
 // stale reports whether frames that a tile lacked have arrived since.

@@ -64,20 +64,14 @@ func (p *patch) findLevels() {
 
 // misfit returns the sum of a block's squared residuals at its next jet, with the latent fields at a level.
 func (p *patch) misfit(b *block, level float64) (sum float64) {
-	terms := make([]float64, len(b.slots))
 	for i := range b.at {
-		for k, s := range b.slots {
-			switch {
-			case s.Field < 0:
-				terms[k] = p.view.unknowns[s.Unknown]
-			case p.latent(s):
-				terms[k] = p.view.within(s, level)
-			default:
-				terms[k] = p.view.within(s, b.next[taylor.Term{Field: s.Field, Order: s.Order}][i])
-			}
-		}
 		x, _ := p.view.wrap(b.at[i])
-		residual, err := b.eval(x[:p.axes], nil, terms, nil)
+		residual, err := p.view.residual(b.relation, x, func(s pde.Slot) float64 {
+			if p.latent(s) {
+				return level
+			}
+			return b.next[taylor.Term{Field: s.Field, Order: s.Order}][i]
+		})
 		if err != nil {
 			return inf
 		}

@@ -95,9 +95,11 @@ func fromEquation(e *pde.Equation) *relation {
 	return newRelation(e.Slots, func(x, _, terms, grad []float64) (float64, error) { return e.Eval(x, terms, grad) })
 }
 
-func (r *relation) hasUnknowns() bool {
-	return slices.ContainsFunc(r.slots, func(s pde.Slot) bool { return s.Field < 0 })
+func (r *relation) involves(field int) bool {
+	return slices.ContainsFunc(r.slots, func(s pde.Slot) bool { return s.Field == field })
 }
+
+func (r *relation) hasUnknowns() bool { return r.involves(-1) }
 
 func newMethod(sys *pde.System, noise []float64, cores parallel.Limit) *Method {
 	m := &Method{

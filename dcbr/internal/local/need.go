@@ -34,8 +34,13 @@ func (p *patch) errorsAlone() []float64 {
 // alone settle the fields to many digits, a few points gain nearly all that is left to gain.
 func (p *patch) dispensable(errors func() []float64) float64 {
 	const most, settled, open = 0.75, 1e-5, 1e-3 // the last two are errors over an amplitude
-	if p.site.slab >= 0 || p.frame.noisy || p.site.effort != p.view.usual || p.miss == inf || p.misses[0] >= open*p.amplitude[0] {
+	if p.site.slab >= 0 || p.frame.noisy || p.site.effort != p.view.usual || p.miss == inf {
 		return 0
+	}
+	for f, amplitude := range p.amplitude {
+		if p.misses[f] >= open*amplitude {
+			return 0 // without the cost of the corners
+		}
 	}
 	return most * (1 - ramp(math.Log(slices.Max(errors())), math.Log(settled), math.Log(open)))
 }

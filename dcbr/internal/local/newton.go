@@ -106,8 +106,9 @@ func (p *patch) defect(stride int) (size float64, errs defects) {
 		moved[k] = p.newBlock(b.relation, thinned[b.points])
 	}
 	p.nonlinearTerms(moved)
+	level := p.level()
 	for k, b := range curved {
-		m, level := moved[k], p.level()
+		m := moved[k]
 		if p.segregated {
 			level = segregatedShare * p.levelOf(b.governs())
 		}

@@ -76,6 +76,10 @@ func (p *patch) separable(errors func() []float64) bool {
 		wavenumber = 3 // of the errors between samples, in a length
 		tolerated  = 3 // times its own field's error that the others may bring to an equation
 	)
+	// On one axis a forecast carries the covariance between the fields.
+	if p.view.apart == nil || p.tied || p.axes == 1 {
+		return false
+	}
 	var equations []*block
 	rows := 0
 	for _, b := range p.all() {
@@ -85,8 +89,7 @@ func (p *patch) separable(errors func() []float64) bool {
 			return false
 		}
 	}
-	// On one axis a forecast carries the covariance between the fields.
-	if p.view.apart == nil || p.tied || p.axes == 1 || rows <= manyRows || equations == nil || slices.Contains(errors(), inf) {
+	if rows <= manyRows || equations == nil || slices.Contains(errors(), inf) {
 		return false
 	}
 	few := equations[0].every(stride)

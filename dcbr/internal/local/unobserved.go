@@ -46,7 +46,3 @@ func (v *View) unobserved() (fields []int) {
 	}
 	return fields
 }
-
-func (r *relation) involves(field int) bool {
-	return slices.ContainsFunc(r.slots, func(s pde.Slot) bool { return s.Field == field })
-}
