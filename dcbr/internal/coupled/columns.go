@@ -6,12 +6,13 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/law"
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
 // A column is a field or an output.
 type column struct {
-	law *law
+	law *law.Law
 
 	// A field is offset + scale·series, so that units and offsets do not matter.
 	offset, scale float64
@@ -43,10 +44,10 @@ const leastReadings = 8
 func (e *evidence) describeColumns() {
 	e.columns = nil
 	for f := range e.fields {
-		e.columns = append(e.columns, column{law: derivativeLaw(f, taylor.Index{})})
+		e.columns = append(e.columns, column{law: law.Derivative(f, taylor.Index{})})
 	}
 	for _, output := range e.System.Outputs() {
-		e.columns = append(e.columns, column{law: lawOf(output)})
+		e.columns = append(e.columns, column{law: law.Of(output)})
 	}
 	for k, bias := range e.Bias {
 		e.columns[k].bias = bias

@@ -40,7 +40,7 @@ func (s *solve) respond() ([]float64, error) {
 	for _, p := range s.patches {
 		for _, r := range p.rows {
 			for i, size := range r.disturbances[:min(len(r.disturbances), r.linearised.Rows)] {
-				kernel.Axpy(r.weights[i]*size, r.linearised.Row(i), s.field(response, s.group(p, r.law.slots[0].Field)))
+				kernel.Axpy(r.weights[i]*size, r.linearised.Row(i), s.field(response, s.group(p, r.law.Slots[0].Field)))
 			}
 		}
 	}

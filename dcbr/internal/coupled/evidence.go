@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/law"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/taylor"
@@ -19,7 +20,7 @@ type evidence struct {
 	time         int // the axis, or −1
 
 	region      *pde.Region
-	equations   []*law
+	equations   []*law.Law
 	conditions  []*pde.Boundary
 	orders      []taylor.Index // of each field: its highest derivative along each axis
 	unknowns    []pde.Unknown
@@ -51,7 +52,7 @@ func newEvidence(problem Problem) *evidence {
 		e.Guesses = append(e.Guesses, u.Guess)
 	}
 	for _, equation := range sys.Equations() {
-		e.equations = append(e.equations, lawOf(equation))
+		e.equations = append(e.equations, law.Of(equation))
 		for _, slot := range equation.Slots {
 			for a, k := range slot.Order {
 				if k > 0 {

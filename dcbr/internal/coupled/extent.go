@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/law"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/pde"
 )
@@ -71,18 +72,17 @@ func (e *evidence) defined(box tile.Box) (tile.Box, error) {
 	}
 	const probes, halvings = 64, 200
 	x, first, last := box.Centre(), box.Lo[e.time], box.Hi[e.time]
-	var laws []*law
+	var laws []*law.Law
 	for _, b := range e.conditions {
 		if axis, _, flat := b.Face(); !flat || axis != e.time {
-			laws = append(laws, conditionLaw(b))
+			laws = append(laws, law.Condition(b))
 		}
 	}
 	laws = append(laws, e.equations...)
 	missing := func(t float64) bool {
-		return slices.ContainsFunc(laws, func(l *law) bool {
+		return slices.ContainsFunc(laws, func(l *law.Law) bool {
 			x[e.time] = t
-			terms := slices.Repeat([]float64{1}, len(l.slots))
-			_, err := l.eval(slices.Clone(x[:e.axes]), make([]float64, e.axes), terms, make([]float64, len(terms)))
+			_, err := l.At(slices.Clone(x[:e.axes]), make([]float64, e.axes), func(pde.Slot) float64 { return 1 })
 			return errors.Is(err, pde.ErrUndefined)
 		})
 	}

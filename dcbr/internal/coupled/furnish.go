@@ -3,6 +3,7 @@ package coupled
 import (
 	"math"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/law"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/taylor"
@@ -15,13 +16,13 @@ func (s *solve) furnish(p *patch) {
 	}
 	for f, bounds := range s.System.Bounds() {
 		if !math.IsInf(bounds.Lo, -1) || !math.IsInf(bounds.Hi, 1) {
-			r := newRowSet(boundRole, boundLaw(f, bounds), p.nodes)
+			r := newRowSet(boundRole, law.Excess(f, bounds), p.nodes)
 			r.column, p.rows = f, append(p.rows, r)
 		}
 	}
 	for _, b := range s.conditions {
 		if n := s.boundarySites(p, b); len(n.at) > 0 {
-			p.rows = append(p.rows, newRowSet(conditionRole, conditionLaw(b), n))
+			p.rows = append(p.rows, newRowSet(conditionRole, law.Condition(b), n))
 		}
 	}
 	if s.before != nil && p.cell.span.Lo[s.time] == 0 {
@@ -91,7 +92,7 @@ func (s *solve) furnishInflow(p *patch) {
 		for k := range s.orders[f][s.time] {
 			var order taylor.Index
 			order[s.time] = k
-			r := newRowSet(conditionRole, derivativeLaw(f, order), n)
+			r := newRowSet(conditionRole, law.Derivative(f, order), n)
 			for _, x := range n.at {
 				r.targets = append(r.targets, s.before.derivative(x, f, order))
 				r.disturbances = append(r.disturbances, s.before.disturbance(x, f, order))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/law"
 	"github.com/dcbr-go/dcbr/pde"
 )
 
@@ -19,7 +20,7 @@ func (e *evidence) adoptLevels(ctx context.Context) error {
 	guessing := sync.OnceValue(func() Gatherer { return e.Rival(e.Samples, e.Guesses) })
 	plain := e.Rival(e.Samples, nil)
 	for f := range e.fields {
-		if e.Samples.Measured(f) > 0 || !slices.ContainsFunc(e.equations, func(l *law) bool { return l.nonlinearValue(f) >= 0 }) {
+		if e.Samples.Measured(f) > 0 || !slices.ContainsFunc(e.equations, func(l *law.Law) bool { return l.NonlinearValue(f) >= 0 }) {
 			continue
 		}
 		// The equations without unknown coefficients are the better guide, where they suffice.
@@ -61,9 +62,6 @@ func (e *evidence) adoptLevel(ctx context.Context, field int, rival Gatherer, pa
 // decides reports whether something that the rival may have missed could choose among a field's
 // roots: a condition on it, or an equation whose coefficients it had wrong.
 func (e *evidence) decides(field int) bool {
-	has := func(slots []pde.Slot, field int) bool {
-		return slices.ContainsFunc(slots, func(s pde.Slot) bool { return s.Field == field })
-	}
-	return slices.ContainsFunc(e.conditions, func(b *pde.Boundary) bool { return has(b.Slots, field) }) ||
-		slices.ContainsFunc(e.equations, func(l *law) bool { return has(l.slots, field) && has(l.slots, -1) })
+	return slices.ContainsFunc(e.conditions, func(b *pde.Boundary) bool { return law.Condition(b).Involves(field) }) ||
+		slices.ContainsFunc(e.equations, func(l *law.Law) bool { return l.Involves(field) && l.HasUnknowns() })
 }

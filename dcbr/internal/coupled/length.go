@@ -56,7 +56,7 @@ func (s *solve) balancingStretch() float64 {
 	highest, inertia, drive := 0.0, 0.0, 0.0
 	for _, p := range s.patches {
 		for _, r := range p.rows[:len(s.equations)] {
-			for k, slot := range r.law.slots {
+			for k, slot := range r.law.Slots {
 				size := s.share(p.cell) * r.sensitivity(k) * math.Pow(wavenumber, float64(slot.Order.Order()))
 				order := slot.Order[s.time]
 				// A cell that was halved in time speaks for the first cell that it is part of.

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/law"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/pde"
 	"github.com/dcbr-go/dcbr/taylor"
@@ -74,7 +75,7 @@ func (s *solve) hiddenPeak(c *cell) (axes []int, err error) {
 	}
 	for _, b := range s.conditions {
 		on := func(n int) []pde.Node { return b.Nodes(c.box.Lo[:s.axes], c.box.Hi[:s.axes], n) }
-		if axes, err = s.newScan(c, conditionLaw(b)).peak(on(s.degree+2), on(2*count)); axes != nil || err != nil {
+		if axes, err = s.newScan(c, law.Condition(b)).peak(on(s.degree+2), on(2*count)); axes != nil || err != nil {
 			return axes, err
 		}
 	}
@@ -82,8 +83,8 @@ func (s *solve) hiddenPeak(c *cell) (axes []int, err error) {
 }
 
 // varyingEquations returns those equations that are not the same all over each first cell.
-func (s *solve) varyingEquations() []*law {
-	return slices.DeleteFunc(slices.Clone(s.equations), func(l *law) bool {
+func (s *solve) varyingEquations() []*law.Law {
+	return slices.DeleteFunc(slices.Clone(s.equations), func(l *law.Law) bool {
 		for c := range s.root.leaves() {
 			scan := s.newScan(c, l)
 			spreads := scan.spreads(s.interiorNodes(c, s.searched))

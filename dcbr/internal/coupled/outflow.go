@@ -50,7 +50,7 @@ func (s *scan) steepestRise(x tile.Point, axis int, direction float64) (rate flo
 	coefficient := func(field int, order uint8) float64 {
 		var index taylor.Index
 		index[axis] = order
-		for k, slot := range s.law.slots {
+		for k, slot := range s.law.Slots {
 			if slot.Field == field && slot.Order == index && readings != nil {
 				return readings[k]
 			}

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/law"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
-	"github.com/dcbr-go/dcbr/pde"
 )
 
 // A rate that saturates, such as u/(K + u), has a pole just below zero. A step can leap over it, to
@@ -40,19 +40,14 @@ func (e *evidence) solveClearOfPoles(ctx context.Context, s *solve) (*Solution, 
 	return other, err
 }
 
-// nonlinearValue returns the slot of a field's value, or −1 if the law is known to be linear in that or lacks it.
-func (l *law) nonlinearValue(field int) int {
-	return slices.Index(l.slots, pde.Slot{Field: field, Linear: false})
-}
-
 // straighten returns a law that is l above the floors, and its tangent below them.
-func (floors floors) straighten(l *law) *law {
+func (floors floors) straighten(l *law.Law) *law.Law {
 	for _, field := range slices.Sorted(maps.Keys(floors)) {
-		slot, floor, eval := l.nonlinearValue(field), floors[field], l.eval
-		if slot < 0 || l.linear {
+		slot, floor, eval := l.NonlinearValue(field), floors[field], l.Eval
+		if slot < 0 {
 			continue
 		}
-		l = &law{slots: l.slots, eval: func(x, normal, terms, grad []float64) (float64, error) {
+		l = &law.Law{Slots: l.Slots, Eval: func(x, normal, terms, grad []float64) (float64, error) {
 			term := terms[slot]
 			terms[slot] = max(term, floor)
 			value, err := eval(x, normal, terms, grad)
@@ -105,7 +100,7 @@ func (s *solve) crossedPole(field int) (pole float64, crossed bool) {
 	}
 	p := low.patch
 	for _, l := range s.equations {
-		slot := l.nonlinearValue(field)
+		slot := l.NonlinearValue(field)
 		if slot < 0 || s.evaluate(newRowSet(equationRole, l, p.nodes), p.cell, p.series, s.params) != nil {
 			continue
 		}
@@ -118,7 +113,7 @@ func (s *solve) crossedPole(field int) (pole float64, crossed bool) {
 
 // findPole looks for one between a negative term and zero, and spoils the terms. It zooms in on
 // the law's steepest slope, which grows without end only there.
-func (s *solve) findPole(l *law, x tile.Point, terms []float64, slot int) (pole float64, found bool) {
+func (s *solve) findPole(l *law.Law, x tile.Point, terms []float64, slot int) (pole float64, found bool) {
 	const points, zooms, unbounded = 64, 8, 1e3
 	from, to, grad := terms[slot], 0.0, make([]float64, len(terms))
 	var peaks [zooms]float64
@@ -126,7 +121,7 @@ func (s *solve) findPole(l *law, x tile.Point, terms []float64, slot int) (pole 
 		step := (to - from) / points
 		for i := range points {
 			s.point, terms[slot] = x, from+(float64(i)+0.5)*step
-			if _, err := l.eval(s.point[:s.axes], nil, terms, grad); err == nil && math.Abs(grad[slot]) > peaks[zoom] {
+			if _, err := l.Eval(s.point[:s.axes], nil, terms, grad); err == nil && math.Abs(grad[slot]) > peaks[zoom] {
 				peaks[zoom], pole = math.Abs(grad[slot]), terms[slot]
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/law"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/internal/kernel"
 	"github.com/dcbr-go/dcbr/solver"
@@ -51,7 +52,7 @@ type solve struct {
 	grid         rule                      // for standard errors
 	rims         []rule                    // nil without conditions
 	searched     [][taylor.MaxAxes]float64 // for narrow features, likewise
-	varying      []*law                    // the equations that it is worth searching
+	varying      []*law.Law                // the equations that it is worth searching
 	envelope     envelope
 	traces       map[traceKey]*trace
 	restrictions map[taylor.Part]kernel.Matrix
@@ -104,7 +105,7 @@ func newSolve(e *evidence) (*solve, error) {
 		return nil, ErrNoExtent
 	}
 	s.linear = !slices.ContainsFunc(s.patches, func(p *patch) bool {
-		return slices.ContainsFunc(p.rows, func(r *rowSet) bool { return !r.law.linear })
+		return slices.ContainsFunc(p.rows, func(r *rowSet) bool { return !r.law.Linear() })
 	})
 	return s, nil
 }

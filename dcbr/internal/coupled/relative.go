@@ -59,7 +59,7 @@ func (s *solve) measureGrowth() error {
 
 func (s *solve) growthOf(r *rowSet, p *patch) error {
 	var nudged *rowSet
-	for k, slot := range r.law.slots {
+	for k, slot := range r.law.Slots {
 		if slot.Field >= 0 {
 			continue
 		}

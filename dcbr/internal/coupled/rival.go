@@ -66,16 +66,15 @@ func (e *evidence) askOne(ctx context.Context, method Gatherer, params []float64
 	}
 	stds := make([]float64, len(e.columns))
 	b.Evaluate(make([]float64, e.fields), stds)
-	l := e.columns[q.column].law
-	terms := make([]float64, len(l.slots))
-	for k, slot := range l.slots {
-		if terms[k] = math.NaN(); slot.Field >= 0 {
-			terms[k] = b.Derivative(slot.Field, slot.Order)
-		} else if params != nil {
-			terms[k] = params[slot.Unknown]
+	value, err := e.columns[q.column].law.At(b.At[:e.axes], nil, func(s pde.Slot) float64 {
+		switch {
+		case s.Field >= 0:
+			return b.Derivative(s.Field, s.Order)
+		case params != nil:
+			return params[s.Unknown]
 		}
-	}
-	value, err := l.eval(b.At[:e.axes], nil, terms, make([]float64, len(terms)))
+		return math.NaN()
+	})
 	r := noReply
 	if err == nil && !math.IsInf(stds[q.column], 1) {
 		r.value, r.std = value, stds[q.column]

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/law"
 	"github.com/dcbr-go/dcbr/internal/kernel"
 	"github.com/dcbr-go/dcbr/solver"
 	"github.com/dcbr-go/dcbr/taylor"
@@ -24,7 +25,7 @@ const (
 // A rowSet asks a law to take given values at some sites in one patch.
 type rowSet struct {
 	role
-	law     *law
+	law     *law.Law
 	sites   *sites
 	targets []float64 // nil for zeros
 
@@ -46,17 +47,17 @@ type rowSet struct {
 	linearised solver.Block // the weighted rows of the last step; empty if they had no weight
 }
 
-func newRowSet(r role, l *law, n *sites) *rowSet {
+func newRowSet(r role, l *law.Law, n *sites) *rowSet {
 	rows := len(n.at)
 	return &rowSet{
 		role: r, law: l, sites: n,
-		misfit: make([]float64, rows), gradient: kernel.NewMatrix(rows, len(l.slots)), weights: make([]float64, rows),
+		misfit: make([]float64, rows), gradient: kernel.NewMatrix(rows, len(l.Slots)), weights: make([]float64, rows),
 	}
 }
 
 // evaluate sets the misfit and gradient of r for the given series and coefficients.
 func (s *solve) evaluate(r *rowSet, c *cell, series, params []float64) error {
-	slots := r.law.slots
+	slots := r.law.Slots
 	s.terms.Resize(len(r.misfit), len(slots))
 	s.units = s.units[:0]
 	for k, slot := range slots {
@@ -85,7 +86,7 @@ func (s *solve) evaluate(r *rowSet, c *cell, series, params []float64) error {
 		// The caller's code gets a copy of the point, and may spoil it.
 		s.point = r.sites.at[i]
 		grad := r.gradient.Row(i)
-		value, err := r.law.eval(s.point[:s.axes], normal, s.terms.Row(i), grad)
+		value, err := r.law.Eval(s.point[:s.axes], normal, s.terms.Row(i), grad)
 		if err != nil {
 			return err
 		}
@@ -113,7 +114,7 @@ func (r *rowSet) sensitivity(slot int) float64 {
 // termSize returns how much a slot changes a law when its field changes by its scale. A
 // derivative counts with the wavenumber of a middling basis function.
 func (s *solve) termSize(r *rowSet, slot int) float64 {
-	return r.sensitivity(slot) * math.Pow(s.wavenumber, float64(r.law.slots[slot].Order.Order()))
+	return r.sensitivity(slot) * math.Pow(s.wavenumber, float64(r.law.Slots[slot].Order.Order()))
 }
 
 // measureMagnitude finds the factor that puts the rows in units of the fields. It returns
@@ -121,7 +122,7 @@ func (s *solve) termSize(r *rowSet, slot int) float64 {
 func (s *solve) measureMagnitude(r *rowSet, c *cell) (leverage float64) {
 	r.magnitude = 0
 	plain := 0.0
-	for k, slot := range r.law.slots {
+	for k, slot := range r.law.Slots {
 		if slot.Field >= 0 {
 			size := s.termSize(r, k)
 			plain, r.magnitude = plain+size, r.magnitude+size/s.leverage(c, slot.Order)
@@ -156,9 +157,9 @@ func (r *rowSet) merit() float64 {
 }
 
 // groupsOf lists the groups of unknowns that a law touches in a patch.
-func (s *solve) groupsOf(l *law, p *patch) []int {
+func (s *solve) groupsOf(l *law.Law, p *patch) []int {
 	var groups []int
-	for _, slot := range l.slots {
+	for _, slot := range l.Slots {
 		groups = append(groups, s.group(p, slot.Field))
 	}
 	slices.Sort(groups)
@@ -176,7 +177,7 @@ func (s *solve) group(p *patch, field int) int {
 
 // addJacobian adds the weighted derivatives of r to dst, whose columns are the groups.
 func (s *solve) addJacobian(dst solver.Matrix, r *rowSet, p *patch, groups []int, weights []float64) {
-	for k, slot := range r.law.slots {
+	for k, slot := range r.law.Slots {
 		start := s.basis.Len() * slices.Index(groups, s.group(p, slot.Field))
 		if slot.Field < 0 {
 			for i, w := range weights {

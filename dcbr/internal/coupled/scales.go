@@ -48,7 +48,7 @@ func (s *solve) guessScales() error {
 // which it matches the misfit and the known fields in these rows.
 func (r *rowSet) balance(known []bool, scales []float64) {
 	drive, own := floats.Norm(r.misfit, math.Inf(1)), make([]float64, len(known))
-	for k, slot := range r.law.slots {
+	for k, slot := range r.law.Slots {
 		switch {
 		case slot.Field < 0:
 		case known[slot.Field]:
@@ -115,7 +115,7 @@ func (s *solve) prominence(field int) (greatest float64) {
 	for _, p := range s.patches {
 		for _, r := range p.rows[:len(s.equations)] {
 			own := 0.0
-			for k, slot := range r.law.slots {
+			for k, slot := range r.law.Slots {
 				if slot.Field == field {
 					own += s.termSize(r, k)
 				}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/law"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/pde"
 )
@@ -13,31 +14,31 @@ import (
 type scan struct {
 	*solve
 	cell            *cell
-	law             *law
+	law             *law.Law
 	terms, readings []float64
 	panicked        error
 }
 
-func (s *solve) newScan(c *cell, l *law) *scan {
-	return &scan{solve: s, cell: c, law: l, terms: make([]float64, len(l.slots)), readings: make([]float64, len(l.slots)+1)}
+func (s *solve) newScan(c *cell, l *law.Law) *scan {
+	return &scan{solve: s, cell: c, law: l, terms: make([]float64, len(l.Slots)), readings: make([]float64, len(l.Slots)+1)}
 }
 
 // read returns nil where the law has no value. The next call overwrites the result.
 func (s *scan) read(x tile.Point, normal []float64) []float64 {
-	for k, slot := range s.law.slots {
+	for k, slot := range s.law.Slots {
 		if s.terms[k] = 0; slot.Field < 0 {
 			s.terms[k] = s.params[slot.Unknown]
 		}
 	}
 	s.point = x
-	source, err := s.law.eval(s.point[:s.axes], normal, s.terms, s.readings)
+	source, err := s.law.Eval(s.point[:s.axes], normal, s.terms, s.readings)
 	if errors.Is(err, pde.ErrPanic) {
 		s.panicked = err
 	}
 	if err != nil {
 		return nil
 	}
-	for k, slot := range s.law.slots {
+	for k, slot := range s.law.Slots {
 		s.readings[k] *= s.cell.perUnit(slot.Order)
 	}
 	s.readings[len(s.terms)] = source

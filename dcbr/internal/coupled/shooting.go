@@ -144,9 +144,9 @@ func (e *evidence) shotTile(r *shoot.Result, box tile.Box, basis *taylor.Basis, 
 func (e *evidence) outputStd(t *tile.Tile, column int, x tile.Point, corner int, r *shoot.Result) float64 {
 	const steps = 2
 	l := e.columns[column].law
-	terms, grad, sum := make([]float64, len(l.slots)), make([]float64, len(l.slots)), 0.0
+	terms, grad, sum := make([]float64, len(l.Slots)), make([]float64, len(l.Slots)), 0.0
 	stds := slices.Clone(terms)
-	for k, slot := range l.slots {
+	for k, slot := range l.Slots {
 		if slot.Field < 0 {
 			terms[k], stds[k] = r.Params[slot.Unknown], r.ParamStds[slot.Unknown]
 			continue
@@ -156,7 +156,7 @@ func (e *evidence) outputStd(t *tile.Tile, column int, x tile.Point, corner int,
 			stds[k] /= math.Pow(steps*r.Spacing[a], float64(order))
 		}
 	}
-	if _, err := l.eval(x[:e.axes], nil, terms, grad); err != nil {
+	if _, err := l.Eval(x[:e.axes], nil, terms, grad); err != nil {
 		return math.MaxFloat64
 	}
 	for k, g := range grad {

@@ -137,7 +137,7 @@ func (g *gaussNewton) bend(fraction float64) error {
 	clear(g.move)
 	for _, p := range g.patches {
 		for _, r := range p.rows {
-			if !r.law.linear {
+			if !r.law.Linear() {
 				g.pullBack(g.move, g.unbent, r, p)
 			}
 		}

@@ -97,15 +97,12 @@ func (v *View) evaluable(x tile.Point, value func(pde.Slot) float64) error {
 
 // residual evaluates a relation at x, with the fields' terms from value.
 func (v *View) residual(r *relation, x tile.Point, value func(pde.Slot) float64) (float64, error) {
-	terms := make([]float64, len(r.slots))
-	for i, s := range r.slots {
+	return r.At(x[:v.axes], nil, func(s pde.Slot) float64 {
 		if s.Field < 0 {
-			terms[i] = v.unknowns[s.Unknown]
-		} else {
-			terms[i] = v.within(s, value(s))
+			return v.unknowns[s.Unknown]
 		}
-	}
-	return r.eval(x[:v.axes], nil, terms, nil)
+		return v.within(s, value(s))
+	})
 }
 
 // stale reports whether frames that a tile lacked have arrived since.

@@ -13,21 +13,21 @@ func (f *Frame) impliedLength(v *View, axis int) float64 {
 	bounds, length := v.samples.Bounds(), math.Inf(1)
 	x := bounds.Centre()
 	for _, r := range v.equations {
-		terms, grad := make([]float64, len(r.slots)), make([]float64, len(r.slots))
-		for i, s := range r.slots {
+		terms, grad := make([]float64, len(r.Slots)), make([]float64, len(r.Slots))
+		for i, s := range r.Slots {
 			if s.Field < 0 {
 				terms[i] = v.guesses[s.Unknown]
 			} else if s.Order == (taylor.Index{}) {
 				terms[i] = f.Columns[s.Field].high
 			}
 		}
-		if _, err := r.eval(x[:v.axes], nil, terms, grad); err != nil {
+		if _, err := r.Eval(x[:v.axes], nil, terms, grad); err != nil {
 			continue
 		}
 		ruler := metric{lengths: f.Lengths}
 		ruler.lengths[axis] = 1
 		var along [taylor.MaxOrder + 1]float64 // the terms' sizes, by order along the axis
-		for i, s := range r.slots {
+		for i, s := range r.Slots {
 			if s.Field < 0 {
 				continue
 			}

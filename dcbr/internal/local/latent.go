@@ -32,16 +32,16 @@ func (p *patch) latent(s pde.Slot) bool { return p.unmeasured(s) && s.Order == t
 func (p *patch) findLevels() {
 	const enough = 8 // points, near enough to each other for one level to fit them all
 	curved := func(s pde.Slot) bool { return p.latent(s) && !s.Linear }
-	if !slices.ContainsFunc(p.all(), func(b *block) bool { return slices.ContainsFunc(b.slots, curved) }) {
+	if !slices.ContainsFunc(p.all(), func(b *block) bool { return slices.ContainsFunc(b.Slots, curved) }) {
 		return
 	}
 	var telling []*block // those that set a latent field against what is measured
 	for _, b := range p.all() {
 		differentiates := func(s pde.Slot) bool { return s.Order.Order() > 0 && !p.unmeasured(s) }
-		if b.boundary != nil || b.column == nil && !slices.ContainsFunc(b.slots, differentiates) || !slices.ContainsFunc(b.slots, p.latent) {
+		if b.boundary != nil || b.column == nil && !slices.ContainsFunc(b.Slots, differentiates) || !slices.ContainsFunc(b.Slots, p.latent) {
 			continue
 		}
-		for _, s := range b.slots {
+		for _, s := range b.Slots {
 			if p.latent(s) && !slices.Contains(p.latency.fields, s.Field) {
 				p.latency.fields = append(p.latency.fields, s.Field)
 			}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/law"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/internal/kernel"
 	"github.com/dcbr-go/dcbr/internal/parallel"
@@ -48,59 +49,6 @@ type worker struct {
 	slopes             [taylor.MaxAxes]kernel.Matrix
 }
 
-// A relation is an equation, a condition or a measured quantity.
-type relation struct {
-	slots    []pde.Slot
-	operator *taylor.Operator // the slots of the fields that it is solved for, in order
-	eval     func(x, normal, terms, grad []float64) (float64, error)
-	boundary *pde.Boundary // nil unless it is a condition
-	extent   tile.Box      // around that
-	// nonlinear holds the terms that it is not linear in. The equations stand at the
-	// same points, and share one list.
-	nonlinear *taylor.Operator
-}
-
-func newRelation(slots []pde.Slot, eval func(x, normal, terms, grad []float64) (float64, error)) *relation {
-	r := &relation{slots: slots, operator: new(taylor.Operator), eval: eval, nonlinear: nonlinearIn(slots)}
-	for _, s := range slots {
-		if s.Field >= 0 {
-			r.operator.Terms = append(r.operator.Terms, taylor.Term{Field: s.Field, Order: s.Order})
-		}
-	}
-	return r
-}
-
-func nonlinearIn(slots []pde.Slot) *taylor.Operator {
-	op := new(taylor.Operator)
-	for _, s := range slots {
-		if t := (taylor.Term{Field: s.Field, Order: s.Order}); s.Field >= 0 && !s.Linear && !slices.Contains(op.Terms, t) {
-			op.Terms = append(op.Terms, t)
-		}
-	}
-	return op
-}
-
-func shareNonlinear(equations []*relation) {
-	var slots []pde.Slot
-	for _, r := range equations {
-		slots = append(slots, r.slots...)
-	}
-	nonlinear := nonlinearIn(slots)
-	for _, r := range equations {
-		r.nonlinear = nonlinear
-	}
-}
-
-func fromEquation(e *pde.Equation) *relation {
-	return newRelation(e.Slots, func(x, _, terms, grad []float64) (float64, error) { return e.Eval(x, terms, grad) })
-}
-
-func (r *relation) involves(field int) bool {
-	return slices.ContainsFunc(r.slots, func(s pde.Slot) bool { return s.Field == field })
-}
-
-func (r *relation) hasUnknowns() bool { return r.involves(-1) }
-
 func newMethod(sys *pde.System, noise []float64, cores parallel.Limit) *Method {
 	m := &Method{
 		axes: len(sys.Axes()), time: sys.TimeAxis(), fields: len(sys.Fields()), order: sys.Order(),
@@ -109,15 +57,12 @@ func newMethod(sys *pde.System, noise []float64, cores parallel.Limit) *Method {
 	m.shape = shapes[m.axes-1]
 	m.workers.New = func() any { return new(worker) }
 	for _, e := range sys.Equations() {
-		m.equations = append(m.equations, fromEquation(e))
+		m.equations = append(m.equations, newRelation(law.Of(e)))
 	}
 	shareNonlinear(m.equations)
 	m.apart = segregate(m.equations, m.fields)
 	for f := range m.fields {
-		m.measures = append(m.measures, newRelation([]pde.Slot{{Field: f, Linear: true}}, func(_, _, terms, grad []float64) (float64, error) {
-			grad[0] = 1
-			return terms[0], nil
-		}))
+		m.measures = append(m.measures, newRelation(law.Derivative(f, taylor.Index{})))
 		hessian := new(taylor.Operator)
 		for a := range m.axes {
 			for b := a; b < m.axes; b++ {
@@ -130,7 +75,7 @@ func newMethod(sys *pde.System, noise []float64, cores parallel.Limit) *Method {
 		m.guesses = append(m.guesses, u.Guess)
 	}
 	for _, e := range sys.Outputs() {
-		m.measures = append(m.measures, fromEquation(e))
+		m.measures = append(m.measures, newRelation(law.Of(e)))
 	}
 	m.columns = len(m.measures)
 	m.noise = append(slices.Clone(noise), make([]float64, m.columns-len(noise))...)
@@ -138,7 +83,7 @@ func newMethod(sys *pde.System, noise []float64, cores parallel.Limit) *Method {
 		return m
 	}
 	for _, b := range m.region.Conditions() {
-		r := newRelation(b.Slots, b.Eval)
+		r := newRelation(law.Condition(b))
 		r.boundary, r.extent = b, tile.BoxOf(b.Bounds())
 		m.conditions = append(m.conditions, r)
 	}

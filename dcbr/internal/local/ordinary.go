@@ -83,7 +83,7 @@ func (p *patch) propagate(rows ...*taylor.Rows) *mat.Dense {
 		for _, b := range p.measured {
 			for j, x := range b.at {
 				level := int(math.Round((x[0] - p.from.box.Lo[0]) / p.from.spacing(0)))
-				sensitivity.Set(i, b.slots[0].Field*levels+level, weights[b.first+j])
+				sensitivity.Set(i, b.Slots[0].Field*levels+level, weights[b.first+j])
 			}
 		}
 	}

@@ -136,12 +136,12 @@ func (p *patch) fitData() error {
 			continue
 		}
 		// The mean of u is u at the mean, plus half the scatter times the Hessian.
-		bias := &taylor.Rows{Operator: p.view.hessians[b.slots[0].Field], Points: b.Points}
+		bias := &taylor.Rows{Operator: p.view.hessians[b.Slots[0].Field], Points: b.Points}
 		bias.Weights = table(len(bias.Operator.Terms), len(data))
 		t := 0
 		for a := range p.axes {
 			for c := a; c < p.axes; c++ {
-				weight := p.amplitude[b.slots[0].Field] * p.unit(taylor.Along(a, c))
+				weight := p.amplitude[b.Slots[0].Field] * p.unit(taylor.Along(a, c))
 				if a == c {
 					weight /= 2
 				}

@@ -65,11 +65,11 @@ func (p *patch) newBlock(r *relation, at *points) *block {
 
 // linearise fills in the rows of b about a jet.
 func (p *patch) linearise(b *block, about jet) {
-	n := len(b.slots)
+	n := len(b.Slots)
 	vectors := table(4, n)
 	terms, base, grad, scale := vectors[0], vectors[1], vectors[2], vectors[3]
 	known, inside := make([][]float64, n), new(tile.Point)
-	for s, slot := range b.slots {
+	for s, slot := range b.Slots {
 		if slot.Field >= 0 {
 			scale[s] = p.amplitude[slot.Field] * p.unit(slot.Order)
 			if !slot.Linear {
@@ -79,7 +79,7 @@ func (p *patch) linearise(b *block, about jet) {
 	}
 	for i := range b.at {
 		x := &b.at[i]
-		for s, slot := range b.slots {
+		for s, slot := range b.Slots {
 			if slot.Field < 0 {
 				base[s] = p.view.unknowns[slot.Unknown]
 			} else {
@@ -97,13 +97,13 @@ func (p *patch) linearise(b *block, about jet) {
 			normal = b.normals[i][:p.axes]
 		}
 		*inside, _ = p.view.wrap(*x) // coefficients are known only inside a periodic domain
-		value, err := b.eval(inside[:p.axes], normal, terms, grad)
+		value, err := b.Eval(inside[:p.axes], normal, terms, grad)
 		if b.failed[i] = err != nil; err != nil {
 			p.noteFailure(x, err)
 			clear(grad)
 		}
 		t := 0
-		for s, slot := range b.slots {
+		for s, slot := range b.Slots {
 			if solved := b.Operator.Terms; t < len(solved) && solved[t].Field == slot.Field {
 				value -= grad[s] * (terms[s] - base[s])
 				b.Weights[t][i] = grad[s] * scale[s]

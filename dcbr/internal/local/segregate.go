@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/law"
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
@@ -38,11 +39,11 @@ func (r *relation) ties() bool {
 func segregate(equations []*relation, fields int) (apart []*relation) {
 	governed := map[int]bool{}
 	for _, r := range equations {
-		field, slots := r.governs(), slices.Clone(r.slots)
+		field, slots := r.governs(), slices.Clone(r.Slots)
 		for i := range slots {
 			slots[i].Linear = slots[i].Linear && slots[i].Field == field
 		}
-		own := newRelation(slots, r.eval)
+		own := newRelation(&law.Law{Slots: slots, Eval: r.Eval})
 		own.operator.Terms = slices.DeleteFunc(own.operator.Terms, func(t taylor.Term) bool { return t.Field != field })
 		apart, governed[field] = append(apart, own), true
 	}

@@ -16,7 +16,7 @@ func (v *View) unobserved() (fields []int) {
 		fields = append(fields, f)
 	}
 	reveal := func(r *relation) {
-		fields = slices.DeleteFunc(fields, r.involves)
+		fields = slices.DeleteFunc(fields, r.Involves)
 	}
 	for c, r := range v.measures {
 		if v.samples.Measured(c) > 0 {
@@ -34,7 +34,7 @@ func (v *View) unobserved() (fields []int) {
 			if !v.usable(r) {
 				continue
 			}
-			if slices.ContainsFunc(r.slots, evolves) {
+			if slices.ContainsFunc(r.Slots, evolves) {
 				own++
 			} else {
 				reveal(r)

@@ -101,7 +101,7 @@ func (v *View) WithUnknowns(values []float64) *View {
 	return next
 }
 
-func (v *View) usable(r *relation) bool { return v.unknowns != nil || !r.hasUnknowns() }
+func (v *View) usable(r *relation) bool { return v.unknowns != nil || !r.HasUnknowns() }
 
 // Invalidate returns a View without the tiles that evaluated an equation at or
 // after a time. With no time axis that is all of them.
