@@ -77,7 +77,8 @@ func (r *Rows) AddBlock(rows int, groups ...int) Block {
 	r.blocks = slices.Grow(r.blocks, 1)[:len(r.blocks)+1]
 	b := &r.blocks[len(r.blocks)-1]
 	b.first, b.groups = r.count, append(b.groups[:0], groups...)
-	b.Matrix = Matrix{Rows: rows, Cols: cols, Stride: cols, Data: filled(b.Data, rows*cols, 0)}
+	b.Matrix = Matrix{Rows: rows, Cols: cols, Stride: cols, Data: resized(b.Data, rows*cols)}
+	clear(b.Data)
 	b.RHS = filled(b.RHS, rows, 0)
 	r.count += rows
 	return b.Block

@@ -32,7 +32,7 @@ func blocked(c Matrix, beta, alpha float64, a Matrix, transposed bool, b Matrix)
 	if c.Rows == 0 || c.Cols == 0 {
 		return
 	}
-	if beta == 0 {
+	if depth == 0 && beta == 0 {
 		c.Zero()
 	}
 	buffer := blockFor(b, rows)

@@ -1383,6 +1383,8 @@ l55:
 	MOVQ         SI, R9
 	MOVQ         cStride+48(FP), R10
 	SHLQ         $0x03, R10
+	CMPQ         beta+80(FP), $0x00
+	JE           l56
 	VMULPD       Y12, Y0, Y0
 	VMOVUPD      (R9), Y14
 	VFMADD231PD  Y14, Y13, Y0
@@ -1435,17 +1437,50 @@ l55:
 	VFMADD231PD  Y0, Y13, Y11
 	VMOVUPD      Y11, 64(R9)
 	ADDQ         R10, R9
-	ADDQ         $0x00000060, SI
-	ADDQ         $0x00000060, DI
-	SUBQ         $0x0000000c, R8
-	CMPQ         R8, $0x0000000c
-	JGE          l52
+	JMP          l57
+
+l56:
+	VMULPD  Y12, Y0, Y0
+	VMOVUPD Y0, (R9)
+	VMULPD  Y12, Y1, Y1
+	VMOVUPD Y1, 32(R9)
+	VMULPD  Y12, Y2, Y2
+	VMOVUPD Y2, 64(R9)
+	ADDQ    R10, R9
+	VMULPD  Y12, Y3, Y3
+	VMOVUPD Y3, (R9)
+	VMULPD  Y12, Y4, Y4
+	VMOVUPD Y4, 32(R9)
+	VMULPD  Y12, Y5, Y5
+	VMOVUPD Y5, 64(R9)
+	ADDQ    R10, R9
+	VMULPD  Y12, Y6, Y6
+	VMOVUPD Y6, (R9)
+	VMULPD  Y12, Y7, Y7
+	VMOVUPD Y7, 32(R9)
+	VMULPD  Y12, Y8, Y8
+	VMOVUPD Y8, 64(R9)
+	ADDQ    R10, R9
+	VMULPD  Y12, Y9, Y9
+	VMOVUPD Y9, (R9)
+	VMULPD  Y12, Y10, Y10
+	VMOVUPD Y10, 32(R9)
+	VMULPD  Y12, Y11, Y11
+	VMOVUPD Y11, 64(R9)
+	ADDQ    R10, R9
+
+l57:
+	ADDQ $0x00000060, SI
+	ADDQ $0x00000060, DI
+	SUBQ $0x0000000c, R8
+	CMPQ R8, $0x0000000c
+	JGE  l52
 
 l53:
 	CMPQ R8, $0x00000004
-	JL   l57
+	JL   l59
 
-l56:
+l58:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1454,9 +1489,9 @@ l56:
 	MOVQ   16(SP), R10
 	MOVQ   depth+40(FP), R11
 	CMPQ   R11, $0x00000001
-	JL     l59
+	JL     l61
 
-l58:
+l60:
 	VMOVUPD      (R9), Y4
 	VBROADCASTSD (R10), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -1470,14 +1505,16 @@ l58:
 	ADDQ         CX, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l58
+	JGE          l60
 
-l59:
+l61:
 	VBROADCASTSD alpha+88(FP), Y4
 	VBROADCASTSD beta+80(FP), Y5
 	MOVQ         SI, R9
 	MOVQ         cStride+48(FP), R10
 	SHLQ         $0x03, R10
+	CMPQ         beta+80(FP), $0x00
+	JE           l62
 	VMULPD       Y4, Y0, Y0
 	VMOVUPD      (R9), Y6
 	VFMADD231PD  Y6, Y5, Y0
@@ -1498,17 +1535,34 @@ l59:
 	VFMADD231PD  Y0, Y5, Y3
 	VMOVUPD      Y3, (R9)
 	ADDQ         R10, R9
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000020, DI
-	SUBQ         $0x00000004, R8
-	CMPQ         R8, $0x00000004
-	JGE          l56
+	JMP          l63
 
-l57:
+l62:
+	VMULPD  Y4, Y0, Y0
+	VMOVUPD Y0, (R9)
+	ADDQ    R10, R9
+	VMULPD  Y4, Y1, Y1
+	VMOVUPD Y1, (R9)
+	ADDQ    R10, R9
+	VMULPD  Y4, Y2, Y2
+	VMOVUPD Y2, (R9)
+	ADDQ    R10, R9
+	VMULPD  Y4, Y3, Y3
+	VMOVUPD Y3, (R9)
+	ADDQ    R10, R9
+
+l63:
+	ADDQ $0x00000020, SI
+	ADDQ $0x00000020, DI
+	SUBQ $0x00000004, R8
+	CMPQ R8, $0x00000004
+	JGE  l58
+
+l59:
 	CMPQ R8, $0x00000001
-	JL   l61
+	JL   l65
 
-l60:
+l64:
 	MOVQ    R8, R10
 	LEAQ    edge<>+32(SB), R9
 	NEGQ    R10
@@ -1521,9 +1575,9 @@ l60:
 	MOVQ    16(SP), R10
 	MOVQ    depth+40(FP), R11
 	CMPQ    R11, $0x00000001
-	JL      l63
+	JL      l67
 
-l62:
+l66:
 	VMASKMOVPD   (R9), Y0, Y5
 	VBROADCASTSD (R10), Y6
 	VFMADD231PD  Y5, Y6, Y1
@@ -1537,14 +1591,16 @@ l62:
 	ADDQ         CX, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l62
+	JGE          l66
 
-l63:
+l67:
 	VBROADCASTSD alpha+88(FP), Y5
 	VBROADCASTSD beta+80(FP), Y6
 	MOVQ         SI, R9
 	MOVQ         cStride+48(FP), R10
 	SHLQ         $0x03, R10
+	CMPQ         beta+80(FP), $0x00
+	JE           l68
 	VMULPD       Y5, Y1, Y1
 	VMASKMOVPD   (R9), Y0, Y7
 	VFMADD231PD  Y7, Y6, Y1
@@ -1565,13 +1621,30 @@ l63:
 	VFMADD231PD  Y1, Y6, Y4
 	VMASKMOVPD   Y4, Y0, (R9)
 	ADDQ         R10, R9
-	ADDQ         $0x00000020, SI
-	ADDQ         $0x00000020, DI
-	SUBQ         $0x00000004, R8
-	CMPQ         R8, $0x00000001
-	JGE          l60
+	JMP          l69
 
-l61:
+l68:
+	VMULPD     Y5, Y1, Y1
+	VMASKMOVPD Y1, Y0, (R9)
+	ADDQ       R10, R9
+	VMULPD     Y5, Y2, Y2
+	VMASKMOVPD Y2, Y0, (R9)
+	ADDQ       R10, R9
+	VMULPD     Y5, Y3, Y3
+	VMASKMOVPD Y3, Y0, (R9)
+	ADDQ       R10, R9
+	VMULPD     Y5, Y4, Y4
+	VMASKMOVPD Y4, Y0, (R9)
+	ADDQ       R10, R9
+
+l69:
+	ADDQ $0x00000020, SI
+	ADDQ $0x00000020, DI
+	SUBQ $0x00000004, R8
+	CMPQ R8, $0x00000001
+	JGE  l64
+
+l65:
 	MOVQ   cStride+48(FP), SI
 	IMUL3Q $0x00000020, SI, SI
 	ADDQ   SI, 8(SP)
@@ -1584,16 +1657,16 @@ l61:
 
 l51:
 	CMPQ (SP), $0x00000002
-	JL   l65
+	JL   l71
 
-l64:
+l70:
 	MOVQ 8(SP), BX
 	MOVQ b+16(FP), SI
 	MOVQ cols+32(FP), DI
 	CMPQ DI, $0x00000010
-	JL   l67
+	JL   l73
 
-l66:
+l72:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1606,9 +1679,9 @@ l66:
 	MOVQ   16(SP), R9
 	MOVQ   depth+40(FP), R10
 	CMPQ   R10, $0x00000001
-	JL     l69
+	JL     l75
 
-l68:
+l74:
 	VMOVUPD      (R8), Y8
 	VMOVUPD      32(R8), Y9
 	VMOVUPD      64(R8), Y10
@@ -1627,14 +1700,16 @@ l68:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l68
+	JGE          l74
 
-l69:
+l75:
 	VBROADCASTSD alpha+88(FP), Y8
 	VBROADCASTSD beta+80(FP), Y9
 	MOVQ         BX, R8
 	MOVQ         cStride+48(FP), R9
 	SHLQ         $0x03, R9
+	CMPQ         beta+80(FP), $0x00
+	JE           l76
 	VMULPD       Y8, Y0, Y0
 	VMOVUPD      (R8), Y10
 	VFMADD231PD  Y10, Y9, Y0
@@ -1669,26 +1744,49 @@ l69:
 	VFMADD231PD  Y0, Y9, Y7
 	VMOVUPD      Y7, 96(R8)
 	ADDQ         R9, R8
-	ADDQ         $0x00000080, BX
-	ADDQ         $0x00000080, SI
-	SUBQ         $0x00000010, DI
-	CMPQ         DI, $0x00000010
-	JGE          l66
+	JMP          l77
 
-l67:
+l76:
+	VMULPD  Y8, Y0, Y0
+	VMOVUPD Y0, (R8)
+	VMULPD  Y8, Y1, Y1
+	VMOVUPD Y1, 32(R8)
+	VMULPD  Y8, Y2, Y2
+	VMOVUPD Y2, 64(R8)
+	VMULPD  Y8, Y3, Y3
+	VMOVUPD Y3, 96(R8)
+	ADDQ    R9, R8
+	VMULPD  Y8, Y4, Y4
+	VMOVUPD Y4, (R8)
+	VMULPD  Y8, Y5, Y5
+	VMOVUPD Y5, 32(R8)
+	VMULPD  Y8, Y6, Y6
+	VMOVUPD Y6, 64(R8)
+	VMULPD  Y8, Y7, Y7
+	VMOVUPD Y7, 96(R8)
+	ADDQ    R9, R8
+
+l77:
+	ADDQ $0x00000080, BX
+	ADDQ $0x00000080, SI
+	SUBQ $0x00000010, DI
+	CMPQ DI, $0x00000010
+	JGE  l72
+
+l73:
 	CMPQ DI, $0x00000004
-	JL   l71
+	JL   l79
 
-l70:
+l78:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	MOVQ   SI, R8
 	MOVQ   16(SP), R9
 	MOVQ   depth+40(FP), R10
 	CMPQ   R10, $0x00000001
-	JL     l73
+	JL     l81
 
-l72:
+l80:
 	VMOVUPD      (R8), Y2
 	VBROADCASTSD (R9), Y3
 	VFMADD231PD  Y2, Y3, Y0
@@ -1698,14 +1796,16 @@ l72:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l72
+	JGE          l80
 
-l73:
+l81:
 	VBROADCASTSD alpha+88(FP), Y2
 	VBROADCASTSD beta+80(FP), Y3
 	MOVQ         BX, R8
 	MOVQ         cStride+48(FP), R9
 	SHLQ         $0x03, R9
+	CMPQ         beta+80(FP), $0x00
+	JE           l82
 	VMULPD       Y2, Y0, Y0
 	VMOVUPD      (R8), Y4
 	VFMADD231PD  Y4, Y3, Y0
@@ -1716,17 +1816,28 @@ l73:
 	VFMADD231PD  Y0, Y3, Y1
 	VMOVUPD      Y1, (R8)
 	ADDQ         R9, R8
-	ADDQ         $0x00000020, BX
-	ADDQ         $0x00000020, SI
-	SUBQ         $0x00000004, DI
-	CMPQ         DI, $0x00000004
-	JGE          l70
+	JMP          l83
 
-l71:
+l82:
+	VMULPD  Y2, Y0, Y0
+	VMOVUPD Y0, (R8)
+	ADDQ    R9, R8
+	VMULPD  Y2, Y1, Y1
+	VMOVUPD Y1, (R8)
+	ADDQ    R9, R8
+
+l83:
+	ADDQ $0x00000020, BX
+	ADDQ $0x00000020, SI
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000004
+	JGE  l78
+
+l79:
 	CMPQ DI, $0x00000001
-	JL   l75
+	JL   l85
 
-l74:
+l84:
 	MOVQ    DI, R9
 	LEAQ    edge<>+32(SB), R8
 	NEGQ    R9
@@ -1737,9 +1848,9 @@ l74:
 	MOVQ    16(SP), R9
 	MOVQ    depth+40(FP), R10
 	CMPQ    R10, $0x00000001
-	JL      l77
+	JL      l87
 
-l76:
+l86:
 	VMASKMOVPD   (R8), Y0, Y3
 	VBROADCASTSD (R9), Y4
 	VFMADD231PD  Y3, Y4, Y1
@@ -1749,14 +1860,16 @@ l76:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l76
+	JGE          l86
 
-l77:
+l87:
 	VBROADCASTSD alpha+88(FP), Y3
 	VBROADCASTSD beta+80(FP), Y4
 	MOVQ         BX, R8
 	MOVQ         cStride+48(FP), R9
 	SHLQ         $0x03, R9
+	CMPQ         beta+80(FP), $0x00
+	JE           l88
 	VMULPD       Y3, Y1, Y1
 	VMASKMOVPD   (R8), Y0, Y5
 	VFMADD231PD  Y5, Y4, Y1
@@ -1767,13 +1880,24 @@ l77:
 	VFMADD231PD  Y1, Y4, Y2
 	VMASKMOVPD   Y2, Y0, (R8)
 	ADDQ         R9, R8
-	ADDQ         $0x00000020, BX
-	ADDQ         $0x00000020, SI
-	SUBQ         $0x00000004, DI
-	CMPQ         DI, $0x00000001
-	JGE          l74
+	JMP          l89
 
-l75:
+l88:
+	VMULPD     Y3, Y1, Y1
+	VMASKMOVPD Y1, Y0, (R8)
+	ADDQ       R9, R8
+	VMULPD     Y3, Y2, Y2
+	VMASKMOVPD Y2, Y0, (R8)
+	ADDQ       R9, R8
+
+l89:
+	ADDQ $0x00000020, BX
+	ADDQ $0x00000020, SI
+	SUBQ $0x00000004, DI
+	CMPQ DI, $0x00000001
+	JGE  l84
+
+l85:
 	MOVQ   cStride+48(FP), BX
 	IMUL3Q $0x00000010, BX, BX
 	ADDQ   BX, 8(SP)
@@ -1782,20 +1906,20 @@ l75:
 	ADDQ   BX, 16(SP)
 	SUBQ   $0x00000002, (SP)
 	CMPQ   (SP), $0x00000002
-	JGE    l64
+	JGE    l70
 
-l65:
+l71:
 	CMPQ (SP), $0x00000001
-	JL   l79
+	JL   l91
 
-l78:
+l90:
 	MOVQ 8(SP), AX
 	MOVQ b+16(FP), BX
 	MOVQ cols+32(FP), SI
 	CMPQ SI, $0x00000010
-	JL   l81
+	JL   l93
 
-l80:
+l92:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1804,9 +1928,9 @@ l80:
 	MOVQ   16(SP), R8
 	MOVQ   depth+40(FP), R9
 	CMPQ   R9, $0x00000001
-	JL     l83
+	JL     l95
 
-l82:
+l94:
 	VMOVUPD      (DI), Y4
 	VMOVUPD      32(DI), Y5
 	VMOVUPD      64(DI), Y6
@@ -1820,14 +1944,16 @@ l82:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l82
+	JGE          l94
 
-l83:
+l95:
 	VBROADCASTSD alpha+88(FP), Y4
 	VBROADCASTSD beta+80(FP), Y5
 	MOVQ         AX, DI
 	MOVQ         cStride+48(FP), R8
 	SHLQ         $0x03, R8
+	CMPQ         beta+80(FP), $0x00
+	JE           l96
 	VMULPD       Y4, Y0, Y0
 	VMOVUPD      (DI), Y6
 	VFMADD231PD  Y6, Y5, Y0
@@ -1845,25 +1971,39 @@ l83:
 	VFMADD231PD  Y0, Y5, Y3
 	VMOVUPD      Y3, 96(DI)
 	ADDQ         R8, DI
-	ADDQ         $0x00000080, AX
-	ADDQ         $0x00000080, BX
-	SUBQ         $0x00000010, SI
-	CMPQ         SI, $0x00000010
-	JGE          l80
+	JMP          l97
 
-l81:
+l96:
+	VMULPD  Y4, Y0, Y0
+	VMOVUPD Y0, (DI)
+	VMULPD  Y4, Y1, Y1
+	VMOVUPD Y1, 32(DI)
+	VMULPD  Y4, Y2, Y2
+	VMOVUPD Y2, 64(DI)
+	VMULPD  Y4, Y3, Y3
+	VMOVUPD Y3, 96(DI)
+	ADDQ    R8, DI
+
+l97:
+	ADDQ $0x00000080, AX
+	ADDQ $0x00000080, BX
+	SUBQ $0x00000010, SI
+	CMPQ SI, $0x00000010
+	JGE  l92
+
+l93:
 	CMPQ SI, $0x00000004
-	JL   l85
+	JL   l99
 
-l84:
+l98:
 	VXORPD Y0, Y0, Y0
 	MOVQ   BX, DI
 	MOVQ   16(SP), R8
 	MOVQ   depth+40(FP), R9
 	CMPQ   R9, $0x00000001
-	JL     l87
+	JL     l101
 
-l86:
+l100:
 	VMOVUPD      (DI), Y1
 	VBROADCASTSD (R8), Y2
 	VFMADD231PD  Y1, Y2, Y0
@@ -1871,30 +2011,40 @@ l86:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l86
+	JGE          l100
 
-l87:
+l101:
 	VBROADCASTSD alpha+88(FP), Y1
 	VBROADCASTSD beta+80(FP), Y2
 	MOVQ         AX, DI
 	MOVQ         cStride+48(FP), R8
 	SHLQ         $0x03, R8
+	CMPQ         beta+80(FP), $0x00
+	JE           l102
 	VMULPD       Y1, Y0, Y0
 	VMOVUPD      (DI), Y1
 	VFMADD231PD  Y1, Y2, Y0
 	VMOVUPD      Y0, (DI)
 	ADDQ         R8, DI
-	ADDQ         $0x00000020, AX
-	ADDQ         $0x00000020, BX
-	SUBQ         $0x00000004, SI
-	CMPQ         SI, $0x00000004
-	JGE          l84
+	JMP          l103
 
-l85:
+l102:
+	VMULPD  Y1, Y0, Y0
+	VMOVUPD Y0, (DI)
+	ADDQ    R8, DI
+
+l103:
+	ADDQ $0x00000020, AX
+	ADDQ $0x00000020, BX
+	SUBQ $0x00000004, SI
+	CMPQ SI, $0x00000004
+	JGE  l98
+
+l99:
 	CMPQ SI, $0x00000001
-	JL   l89
+	JL   l105
 
-l88:
+l104:
 	MOVQ    SI, R8
 	LEAQ    edge<>+32(SB), DI
 	NEGQ    R8
@@ -1904,9 +2054,9 @@ l88:
 	MOVQ    16(SP), R8
 	MOVQ    depth+40(FP), R9
 	CMPQ    R9, $0x00000001
-	JL      l91
+	JL      l107
 
-l90:
+l106:
 	VMASKMOVPD   (DI), Y0, Y2
 	VBROADCASTSD (R8), Y3
 	VFMADD231PD  Y2, Y3, Y1
@@ -1914,26 +2064,36 @@ l90:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l90
+	JGE          l106
 
-l91:
+l107:
 	VBROADCASTSD alpha+88(FP), Y2
 	VBROADCASTSD beta+80(FP), Y3
 	MOVQ         AX, DI
 	MOVQ         cStride+48(FP), R8
 	SHLQ         $0x03, R8
+	CMPQ         beta+80(FP), $0x00
+	JE           l108
 	VMULPD       Y2, Y1, Y1
 	VMASKMOVPD   (DI), Y0, Y2
 	VFMADD231PD  Y2, Y3, Y1
 	VMASKMOVPD   Y1, Y0, (DI)
 	ADDQ         R8, DI
-	ADDQ         $0x00000020, AX
-	ADDQ         $0x00000020, BX
-	SUBQ         $0x00000004, SI
-	CMPQ         SI, $0x00000001
-	JGE          l88
+	JMP          l109
 
-l89:
+l108:
+	VMULPD     Y2, Y1, Y1
+	VMASKMOVPD Y1, Y0, (DI)
+	ADDQ       R8, DI
+
+l109:
+	ADDQ $0x00000020, AX
+	ADDQ $0x00000020, BX
+	SUBQ $0x00000004, SI
+	CMPQ SI, $0x00000001
+	JGE  l104
+
+l105:
 	MOVQ   cStride+48(FP), AX
 	IMUL3Q $0x00000008, AX, AX
 	ADDQ   AX, 8(SP)
@@ -1942,9 +2102,9 @@ l89:
 	ADDQ   AX, 16(SP)
 	SUBQ   $0x00000001, (SP)
 	CMPQ   (SP), $0x00000001
-	JGE    l78
+	JGE    l90
 
-l79:
+l91:
 	VZEROUPPER
 	RET
 
@@ -1959,9 +2119,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	VXORPD Y3, Y3, Y3
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000010
-	JL     l93
+	JL     l111
 
-l92:
+l110:
 	VMOVUPD     (AX), Y4
 	VMOVUPD     (CX), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -1978,13 +2138,13 @@ l92:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l92
+	JGE         l110
 
-l93:
+l111:
 	CMPQ DX, $0x00000004
-	JL   l95
+	JL   l113
 
-l94:
+l112:
 	VMOVUPD     (AX), Y4
 	VMOVUPD     (CX), Y5
 	VFMADD231PD Y4, Y5, Y0
@@ -1992,13 +2152,13 @@ l94:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000004, DX
 	CMPQ        DX, $0x00000004
-	JGE         l94
+	JGE         l112
 
-l95:
+l113:
 	CMPQ DX, $0x00000001
-	JL   l97
+	JL   l115
 
-l96:
+l114:
 	MOVQ        DX, SI
 	LEAQ        edge<>+32(SB), BX
 	NEGQ        SI
@@ -2010,9 +2170,9 @@ l96:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000004, DX
 	CMPQ        DX, $0x00000001
-	JGE         l96
+	JGE         l114
 
-l97:
+l115:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y3, Y2, Y2
 	VADDPD       Y2, Y0, Y0
@@ -2032,9 +2192,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	VBROADCASTSD alpha+0(FP), Y0
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000008
-	JL           l99
+	JL           l117
 
-l98:
+l116:
 	VMOVUPD     (CX), Y1
 	VMOVUPD     (AX), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -2047,13 +2207,13 @@ l98:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000008, DX
 	CMPQ        DX, $0x00000008
-	JGE         l98
+	JGE         l116
 
-l99:
+l117:
 	CMPQ DX, $0x00000004
-	JL   l101
+	JL   l119
 
-l100:
+l118:
 	VMOVUPD     (CX), Y1
 	VMOVUPD     (AX), Y2
 	VFMADD231PD Y2, Y0, Y1
@@ -2062,13 +2222,13 @@ l100:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000004, DX
 	CMPQ        DX, $0x00000004
-	JGE         l100
+	JGE         l118
 
-l101:
+l119:
 	CMPQ DX, $0x00000001
-	JL   l103
+	JL   l121
 
-l102:
+l120:
 	MOVQ        DX, SI
 	LEAQ        edge<>+32(SB), BX
 	NEGQ        SI
@@ -2081,9 +2241,9 @@ l102:
 	ADDQ        $0x00000020, CX
 	SUBQ        $0x00000004, DX
 	CMPQ        DX, $0x00000001
-	JGE         l102
+	JGE         l120
 
-l103:
+l121:
 	VZEROUPPER
 	RET
 
@@ -2095,9 +2255,9 @@ TEXT ·addProductAVX2(SB), NOSPLIT, $0-72
 	MOVQ y_base+48(FP), DX
 	MOVQ sum_len+8(FP), BX
 	CMPQ BX, $0x00000008
-	JL   l105
+	JL   l123
 
-l104:
+l122:
 	VMOVUPD     (AX), Y0
 	VMOVUPD     (CX), Y1
 	VMOVUPD     (DX), Y2
@@ -2113,13 +2273,13 @@ l104:
 	ADDQ        $0x00000040, DX
 	SUBQ        $0x00000008, BX
 	CMPQ        BX, $0x00000008
-	JGE         l104
+	JGE         l122
 
-l105:
+l123:
 	CMPQ BX, $0x00000004
-	JL   l107
+	JL   l125
 
-l106:
+l124:
 	VMOVUPD     (AX), Y0
 	VMOVUPD     (CX), Y1
 	VMOVUPD     (DX), Y2
@@ -2130,13 +2290,13 @@ l106:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, BX
 	CMPQ        BX, $0x00000004
-	JGE         l106
+	JGE         l124
 
-l107:
+l125:
 	CMPQ BX, $0x00000001
-	JL   l109
+	JL   l127
 
-l108:
+l126:
 	MOVQ        BX, DI
 	LEAQ        edge<>+32(SB), SI
 	NEGQ        DI
@@ -2151,9 +2311,9 @@ l108:
 	ADDQ        $0x00000020, DX
 	SUBQ        $0x00000004, BX
 	CMPQ        BX, $0x00000001
-	JGE         l108
+	JGE         l126
 
-l109:
+l127:
 	VZEROUPPER
 	RET
 
@@ -2163,15 +2323,15 @@ TEXT ·runAVX2(SB), NOSPLIT, $0-48
 	MOVQ registers+24(FP), AX
 	MOVQ lanes+40(FP), CX
 	CMPQ CX, $0x00000001
-	JL   l111
+	JL   l129
 
-l110:
+l128:
 	MOVQ code_base+0(FP), DX
 	MOVQ code_len+8(FP), BX
 	LEAQ (DX)(BX*4), BX
 	MOVQ scalars+32(FP), SI
 
-l112:
+l130:
 	MOVLQSX (DX), DI
 	MOVLQSX 4(DX), R8
 	MOVLQSX 8(DX), R9
@@ -2186,9 +2346,9 @@ l112:
 	VXORPD  Y6, Y6, Y6
 	VXORPD  Y7, Y7, Y7
 	CMPQ    R8, $0x00000001
-	JL      l116
+	JL      l134
 
-l115:
+l133:
 	MOVLQSX     (DX), R11
 	MOVLQSX     4(DX), R12
 	VMOVUPD     (AX)(R11*8), Y8
@@ -2210,13 +2370,13 @@ l115:
 	ADDQ        $0x08, DX
 	SUBQ        $0x00000001, R8
 	CMPQ        R8, $0x00000001
-	JGE         l115
+	JGE         l133
 
-l116:
+l134:
 	CMPQ R9, $0x00000001
-	JL   l118
+	JL   l136
 
-l117:
+l135:
 	MOVLQSX      (DX), R8
 	VBROADCASTSD (SI)(R8*8), Y8
 	MOVLQSX      4(DX), R8
@@ -2231,11 +2391,11 @@ l117:
 	ADDQ         $0x08, DX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l117
+	JGE          l135
 
-l118:
+l136:
 	TESTQ   R10, R10
-	JNZ     l113
+	JNZ     l131
 	VMOVUPD Y0, (AX)(DI*8)
 	VMOVUPD Y1, 32(AX)(DI*8)
 	VMOVUPD Y2, 64(AX)(DI*8)
@@ -2245,10 +2405,10 @@ l118:
 	VMOVUPD Y6, 192(AX)(DI*8)
 	VMOVUPD Y7, 224(AX)(DI*8)
 	CMPQ    DX, BX
-	JB      l112
-	JMP     l114
+	JB      l130
+	JMP     l132
 
-l113:
+l131:
 	VMOVUPD      Y4, 128(AX)(DI*8)
 	VMOVUPD      Y5, 160(AX)(DI*8)
 	VMOVUPD      Y6, 192(AX)(DI*8)
@@ -2538,15 +2698,15 @@ l113:
 	VMOVUPD      Y11, 1216(AX)(DI*8)
 	VMOVUPD      Y8, 1248(AX)(DI*8)
 	CMPQ         DX, BX
-	JB           l112
+	JB           l130
 
-l114:
+l132:
 	ADDQ $0x00000100, AX
 	SUBQ $0x00000020, CX
 	CMPQ CX, $0x00000001
-	JGE  l110
+	JGE  l128
 
-l111:
+l129:
 	VZEROUPPER
 	RET
 
@@ -2621,16 +2781,16 @@ TEXT ·productAVX512(SB), NOSPLIT, $24-96
 	MOVQ a+8(FP), SI
 	MOVQ SI, 16(SP)
 	CMPQ (SP), $0x00000008
-	JL   l120
+	JL   l138
 
-l119:
+l137:
 	MOVQ 8(SP), SI
 	MOVQ b+16(FP), DI
 	MOVQ cols+32(FP), R8
 	CMPQ R8, $0x00000018
-	JL   l122
+	JL   l140
 
-l121:
+l139:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2660,9 +2820,9 @@ l121:
 	LEAQ   (R10)(AX*4), R11
 	MOVQ   depth+40(FP), R12
 	CMPQ   R12, $0x00000001
-	JL     l124
+	JL     l142
 
-l123:
+l141:
 	VMOVUPD      (R9), Z24
 	VMOVUPD      64(R9), Z25
 	VMOVUPD      128(R9), Z26
@@ -2703,14 +2863,16 @@ l123:
 	ADDQ         CX, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          l123
+	JGE          l141
 
-l124:
+l142:
 	VBROADCASTSD alpha+88(FP), Z24
 	VBROADCASTSD beta+80(FP), Z25
 	MOVQ         SI, R9
 	MOVQ         cStride+48(FP), R10
 	SHLQ         $0x03, R10
+	CMPQ         beta+80(FP), $0x00
+	JE           l143
 	VMULPD       Z24, Z0, Z0
 	VMOVUPD      (R9), Z26
 	VFMADD231PD  Z26, Z25, Z0
@@ -2815,17 +2977,78 @@ l124:
 	VFMADD231PD  Z0, Z25, Z23
 	VMOVUPD      Z23, 128(R9)
 	ADDQ         R10, R9
-	ADDQ         $0x000000c0, SI
-	ADDQ         $0x000000c0, DI
-	SUBQ         $0x00000018, R8
-	CMPQ         R8, $0x00000018
-	JGE          l121
+	JMP          l144
 
-l122:
+l143:
+	VMULPD  Z24, Z0, Z0
+	VMOVUPD Z0, (R9)
+	VMULPD  Z24, Z1, Z1
+	VMOVUPD Z1, 64(R9)
+	VMULPD  Z24, Z2, Z2
+	VMOVUPD Z2, 128(R9)
+	ADDQ    R10, R9
+	VMULPD  Z24, Z3, Z3
+	VMOVUPD Z3, (R9)
+	VMULPD  Z24, Z4, Z4
+	VMOVUPD Z4, 64(R9)
+	VMULPD  Z24, Z5, Z5
+	VMOVUPD Z5, 128(R9)
+	ADDQ    R10, R9
+	VMULPD  Z24, Z6, Z6
+	VMOVUPD Z6, (R9)
+	VMULPD  Z24, Z7, Z7
+	VMOVUPD Z7, 64(R9)
+	VMULPD  Z24, Z8, Z8
+	VMOVUPD Z8, 128(R9)
+	ADDQ    R10, R9
+	VMULPD  Z24, Z9, Z9
+	VMOVUPD Z9, (R9)
+	VMULPD  Z24, Z10, Z10
+	VMOVUPD Z10, 64(R9)
+	VMULPD  Z24, Z11, Z11
+	VMOVUPD Z11, 128(R9)
+	ADDQ    R10, R9
+	VMULPD  Z24, Z12, Z12
+	VMOVUPD Z12, (R9)
+	VMULPD  Z24, Z13, Z13
+	VMOVUPD Z13, 64(R9)
+	VMULPD  Z24, Z14, Z14
+	VMOVUPD Z14, 128(R9)
+	ADDQ    R10, R9
+	VMULPD  Z24, Z15, Z15
+	VMOVUPD Z15, (R9)
+	VMULPD  Z24, Z16, Z16
+	VMOVUPD Z16, 64(R9)
+	VMULPD  Z24, Z17, Z17
+	VMOVUPD Z17, 128(R9)
+	ADDQ    R10, R9
+	VMULPD  Z24, Z18, Z18
+	VMOVUPD Z18, (R9)
+	VMULPD  Z24, Z19, Z19
+	VMOVUPD Z19, 64(R9)
+	VMULPD  Z24, Z20, Z20
+	VMOVUPD Z20, 128(R9)
+	ADDQ    R10, R9
+	VMULPD  Z24, Z21, Z21
+	VMOVUPD Z21, (R9)
+	VMULPD  Z24, Z22, Z22
+	VMOVUPD Z22, 64(R9)
+	VMULPD  Z24, Z23, Z23
+	VMOVUPD Z23, 128(R9)
+	ADDQ    R10, R9
+
+l144:
+	ADDQ $0x000000c0, SI
+	ADDQ $0x000000c0, DI
+	SUBQ $0x00000018, R8
+	CMPQ R8, $0x00000018
+	JGE  l139
+
+l140:
 	CMPQ R8, $0x00000001
-	JL   l126
+	JL   l146
 
-l125:
+l145:
 	VPBROADCASTQ R8, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -2841,9 +3064,9 @@ l125:
 	LEAQ         (R10)(AX*4), R11
 	MOVQ         depth+40(FP), R12
 	CMPQ         R12, $0x00000001
-	JL           l128
+	JL           l148
 
-l127:
+l147:
 	VMOVUPD.Z    (R9), K1, Z8
 	VBROADCASTSD (R10), Z9
 	VFMADD231PD  Z8, Z9, Z0
@@ -2866,14 +3089,16 @@ l127:
 	ADDQ         CX, R11
 	SUBQ         $0x00000001, R12
 	CMPQ         R12, $0x00000001
-	JGE          l127
+	JGE          l147
 
-l128:
+l148:
 	VBROADCASTSD alpha+88(FP), Z8
 	VBROADCASTSD beta+80(FP), Z9
 	MOVQ         SI, R9
 	MOVQ         cStride+48(FP), R10
 	SHLQ         $0x03, R10
+	CMPQ         beta+80(FP), $0x00
+	JE           l149
 	VMULPD       Z8, Z0, Z0
 	VMOVUPD.Z    (R9), K1, Z10
 	VFMADD231PD  Z10, Z9, Z0
@@ -2914,13 +3139,42 @@ l128:
 	VFMADD231PD  Z0, Z9, Z7
 	VMOVUPD      Z7, K1, (R9)
 	ADDQ         R10, R9
-	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000008, R8
-	CMPQ         R8, $0x00000001
-	JGE          l125
+	JMP          l150
 
-l126:
+l149:
+	VMULPD  Z8, Z0, Z0
+	VMOVUPD Z0, K1, (R9)
+	ADDQ    R10, R9
+	VMULPD  Z8, Z1, Z1
+	VMOVUPD Z1, K1, (R9)
+	ADDQ    R10, R9
+	VMULPD  Z8, Z2, Z2
+	VMOVUPD Z2, K1, (R9)
+	ADDQ    R10, R9
+	VMULPD  Z8, Z3, Z3
+	VMOVUPD Z3, K1, (R9)
+	ADDQ    R10, R9
+	VMULPD  Z8, Z4, Z4
+	VMOVUPD Z4, K1, (R9)
+	ADDQ    R10, R9
+	VMULPD  Z8, Z5, Z5
+	VMOVUPD Z5, K1, (R9)
+	ADDQ    R10, R9
+	VMULPD  Z8, Z6, Z6
+	VMOVUPD Z6, K1, (R9)
+	ADDQ    R10, R9
+	VMULPD  Z8, Z7, Z7
+	VMOVUPD Z7, K1, (R9)
+	ADDQ    R10, R9
+
+l150:
+	ADDQ $0x00000040, SI
+	ADDQ $0x00000040, DI
+	SUBQ $0x00000008, R8
+	CMPQ R8, $0x00000001
+	JGE  l145
+
+l146:
 	MOVQ   cStride+48(FP), SI
 	IMUL3Q $0x00000040, SI, SI
 	ADDQ   SI, 8(SP)
@@ -2929,20 +3183,20 @@ l126:
 	ADDQ   SI, 16(SP)
 	SUBQ   $0x00000008, (SP)
 	CMPQ   (SP), $0x00000008
-	JGE    l119
+	JGE    l137
 
-l120:
+l138:
 	CMPQ (SP), $0x00000004
-	JL   l130
+	JL   l152
 
-l129:
+l151:
 	MOVQ 8(SP), SI
 	MOVQ b+16(FP), DI
 	MOVQ cols+32(FP), R8
 	CMPQ R8, $0x00000018
-	JL   l132
+	JL   l154
 
-l131:
+l153:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -2959,9 +3213,9 @@ l131:
 	MOVQ   16(SP), R10
 	MOVQ   depth+40(FP), R11
 	CMPQ   R11, $0x00000001
-	JL     l134
+	JL     l156
 
-l133:
+l155:
 	VMOVUPD      (R9), Z12
 	VMOVUPD      64(R9), Z13
 	VMOVUPD      128(R9), Z14
@@ -2985,14 +3239,16 @@ l133:
 	ADDQ         CX, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l133
+	JGE          l155
 
-l134:
+l156:
 	VBROADCASTSD alpha+88(FP), Z12
 	VBROADCASTSD beta+80(FP), Z13
 	MOVQ         SI, R9
 	MOVQ         cStride+48(FP), R10
 	SHLQ         $0x03, R10
+	CMPQ         beta+80(FP), $0x00
+	JE           l157
 	VMULPD       Z12, Z0, Z0
 	VMOVUPD      (R9), Z14
 	VFMADD231PD  Z14, Z13, Z0
@@ -3045,17 +3301,50 @@ l134:
 	VFMADD231PD  Z0, Z13, Z11
 	VMOVUPD      Z11, 128(R9)
 	ADDQ         R10, R9
-	ADDQ         $0x000000c0, SI
-	ADDQ         $0x000000c0, DI
-	SUBQ         $0x00000018, R8
-	CMPQ         R8, $0x00000018
-	JGE          l131
+	JMP          l158
 
-l132:
+l157:
+	VMULPD  Z12, Z0, Z0
+	VMOVUPD Z0, (R9)
+	VMULPD  Z12, Z1, Z1
+	VMOVUPD Z1, 64(R9)
+	VMULPD  Z12, Z2, Z2
+	VMOVUPD Z2, 128(R9)
+	ADDQ    R10, R9
+	VMULPD  Z12, Z3, Z3
+	VMOVUPD Z3, (R9)
+	VMULPD  Z12, Z4, Z4
+	VMOVUPD Z4, 64(R9)
+	VMULPD  Z12, Z5, Z5
+	VMOVUPD Z5, 128(R9)
+	ADDQ    R10, R9
+	VMULPD  Z12, Z6, Z6
+	VMOVUPD Z6, (R9)
+	VMULPD  Z12, Z7, Z7
+	VMOVUPD Z7, 64(R9)
+	VMULPD  Z12, Z8, Z8
+	VMOVUPD Z8, 128(R9)
+	ADDQ    R10, R9
+	VMULPD  Z12, Z9, Z9
+	VMOVUPD Z9, (R9)
+	VMULPD  Z12, Z10, Z10
+	VMOVUPD Z10, 64(R9)
+	VMULPD  Z12, Z11, Z11
+	VMOVUPD Z11, 128(R9)
+	ADDQ    R10, R9
+
+l158:
+	ADDQ $0x000000c0, SI
+	ADDQ $0x000000c0, DI
+	SUBQ $0x00000018, R8
+	CMPQ R8, $0x00000018
+	JGE  l153
+
+l154:
 	CMPQ R8, $0x00000001
-	JL   l136
+	JL   l160
 
-l135:
+l159:
 	VPBROADCASTQ R8, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -3066,9 +3355,9 @@ l135:
 	MOVQ         16(SP), R10
 	MOVQ         depth+40(FP), R11
 	CMPQ         R11, $0x00000001
-	JL           l138
+	JL           l162
 
-l137:
+l161:
 	VMOVUPD.Z    (R9), K1, Z4
 	VBROADCASTSD (R10), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -3082,14 +3371,16 @@ l137:
 	ADDQ         CX, R10
 	SUBQ         $0x00000001, R11
 	CMPQ         R11, $0x00000001
-	JGE          l137
+	JGE          l161
 
-l138:
+l162:
 	VBROADCASTSD alpha+88(FP), Z4
 	VBROADCASTSD beta+80(FP), Z5
 	MOVQ         SI, R9
 	MOVQ         cStride+48(FP), R10
 	SHLQ         $0x03, R10
+	CMPQ         beta+80(FP), $0x00
+	JE           l163
 	VMULPD       Z4, Z0, Z0
 	VMOVUPD.Z    (R9), K1, Z6
 	VFMADD231PD  Z6, Z5, Z0
@@ -3110,13 +3401,30 @@ l138:
 	VFMADD231PD  Z0, Z5, Z3
 	VMOVUPD      Z3, K1, (R9)
 	ADDQ         R10, R9
-	ADDQ         $0x00000040, SI
-	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000008, R8
-	CMPQ         R8, $0x00000001
-	JGE          l135
+	JMP          l164
 
-l136:
+l163:
+	VMULPD  Z4, Z0, Z0
+	VMOVUPD Z0, K1, (R9)
+	ADDQ    R10, R9
+	VMULPD  Z4, Z1, Z1
+	VMOVUPD Z1, K1, (R9)
+	ADDQ    R10, R9
+	VMULPD  Z4, Z2, Z2
+	VMOVUPD Z2, K1, (R9)
+	ADDQ    R10, R9
+	VMULPD  Z4, Z3, Z3
+	VMOVUPD Z3, K1, (R9)
+	ADDQ    R10, R9
+
+l164:
+	ADDQ $0x00000040, SI
+	ADDQ $0x00000040, DI
+	SUBQ $0x00000008, R8
+	CMPQ R8, $0x00000001
+	JGE  l159
+
+l160:
 	MOVQ   cStride+48(FP), SI
 	IMUL3Q $0x00000020, SI, SI
 	ADDQ   SI, 8(SP)
@@ -3125,20 +3433,20 @@ l136:
 	ADDQ   SI, 16(SP)
 	SUBQ   $0x00000004, (SP)
 	CMPQ   (SP), $0x00000004
-	JGE    l129
+	JGE    l151
 
-l130:
+l152:
 	CMPQ (SP), $0x00000002
-	JL   l140
+	JL   l166
 
-l139:
+l165:
 	MOVQ 8(SP), BX
 	MOVQ b+16(FP), SI
 	MOVQ cols+32(FP), DI
 	CMPQ DI, $0x00000020
-	JL   l142
+	JL   l168
 
-l141:
+l167:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -3151,9 +3459,9 @@ l141:
 	MOVQ   16(SP), R9
 	MOVQ   depth+40(FP), R10
 	CMPQ   R10, $0x00000001
-	JL     l144
+	JL     l170
 
-l143:
+l169:
 	VMOVUPD      (R8), Z8
 	VMOVUPD      64(R8), Z9
 	VMOVUPD      128(R8), Z10
@@ -3172,14 +3480,16 @@ l143:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l143
+	JGE          l169
 
-l144:
+l170:
 	VBROADCASTSD alpha+88(FP), Z8
 	VBROADCASTSD beta+80(FP), Z9
 	MOVQ         BX, R8
 	MOVQ         cStride+48(FP), R9
 	SHLQ         $0x03, R9
+	CMPQ         beta+80(FP), $0x00
+	JE           l171
 	VMULPD       Z8, Z0, Z0
 	VMOVUPD      (R8), Z10
 	VFMADD231PD  Z10, Z9, Z0
@@ -3214,17 +3524,40 @@ l144:
 	VFMADD231PD  Z0, Z9, Z7
 	VMOVUPD      Z7, 192(R8)
 	ADDQ         R9, R8
-	ADDQ         $0x00000100, BX
-	ADDQ         $0x00000100, SI
-	SUBQ         $0x00000020, DI
-	CMPQ         DI, $0x00000020
-	JGE          l141
+	JMP          l172
 
-l142:
+l171:
+	VMULPD  Z8, Z0, Z0
+	VMOVUPD Z0, (R8)
+	VMULPD  Z8, Z1, Z1
+	VMOVUPD Z1, 64(R8)
+	VMULPD  Z8, Z2, Z2
+	VMOVUPD Z2, 128(R8)
+	VMULPD  Z8, Z3, Z3
+	VMOVUPD Z3, 192(R8)
+	ADDQ    R9, R8
+	VMULPD  Z8, Z4, Z4
+	VMOVUPD Z4, (R8)
+	VMULPD  Z8, Z5, Z5
+	VMOVUPD Z5, 64(R8)
+	VMULPD  Z8, Z6, Z6
+	VMOVUPD Z6, 128(R8)
+	VMULPD  Z8, Z7, Z7
+	VMOVUPD Z7, 192(R8)
+	ADDQ    R9, R8
+
+l172:
+	ADDQ $0x00000100, BX
+	ADDQ $0x00000100, SI
+	SUBQ $0x00000020, DI
+	CMPQ DI, $0x00000020
+	JGE  l167
+
+l168:
 	CMPQ DI, $0x00000001
-	JL   l146
+	JL   l174
 
-l145:
+l173:
 	VPBROADCASTQ DI, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -3233,9 +3566,9 @@ l145:
 	MOVQ         16(SP), R9
 	MOVQ         depth+40(FP), R10
 	CMPQ         R10, $0x00000001
-	JL           l148
+	JL           l176
 
-l147:
+l175:
 	VMOVUPD.Z    (R8), K1, Z2
 	VBROADCASTSD (R9), Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -3245,14 +3578,16 @@ l147:
 	ADDQ         CX, R9
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          l147
+	JGE          l175
 
-l148:
+l176:
 	VBROADCASTSD alpha+88(FP), Z2
 	VBROADCASTSD beta+80(FP), Z3
 	MOVQ         BX, R8
 	MOVQ         cStride+48(FP), R9
 	SHLQ         $0x03, R9
+	CMPQ         beta+80(FP), $0x00
+	JE           l177
 	VMULPD       Z2, Z0, Z0
 	VMOVUPD.Z    (R8), K1, Z4
 	VFMADD231PD  Z4, Z3, Z0
@@ -3263,13 +3598,24 @@ l148:
 	VFMADD231PD  Z0, Z3, Z1
 	VMOVUPD      Z1, K1, (R8)
 	ADDQ         R9, R8
-	ADDQ         $0x00000040, BX
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000008, DI
-	CMPQ         DI, $0x00000001
-	JGE          l145
+	JMP          l178
 
-l146:
+l177:
+	VMULPD  Z2, Z0, Z0
+	VMOVUPD Z0, K1, (R8)
+	ADDQ    R9, R8
+	VMULPD  Z2, Z1, Z1
+	VMOVUPD Z1, K1, (R8)
+	ADDQ    R9, R8
+
+l178:
+	ADDQ $0x00000040, BX
+	ADDQ $0x00000040, SI
+	SUBQ $0x00000008, DI
+	CMPQ DI, $0x00000001
+	JGE  l173
+
+l174:
 	MOVQ   cStride+48(FP), BX
 	IMUL3Q $0x00000010, BX, BX
 	ADDQ   BX, 8(SP)
@@ -3278,20 +3624,20 @@ l146:
 	ADDQ   BX, 16(SP)
 	SUBQ   $0x00000002, (SP)
 	CMPQ   (SP), $0x00000002
-	JGE    l139
+	JGE    l165
 
-l140:
+l166:
 	CMPQ (SP), $0x00000001
-	JL   l150
+	JL   l180
 
-l149:
+l179:
 	MOVQ 8(SP), AX
 	MOVQ b+16(FP), BX
 	MOVQ cols+32(FP), SI
 	CMPQ SI, $0x00000020
-	JL   l152
+	JL   l182
 
-l151:
+l181:
 	VXORPD Z0, Z0, Z0
 	VXORPD Z1, Z1, Z1
 	VXORPD Z2, Z2, Z2
@@ -3300,9 +3646,9 @@ l151:
 	MOVQ   16(SP), R8
 	MOVQ   depth+40(FP), R9
 	CMPQ   R9, $0x00000001
-	JL     l154
+	JL     l184
 
-l153:
+l183:
 	VMOVUPD      (DI), Z4
 	VMOVUPD      64(DI), Z5
 	VMOVUPD      128(DI), Z6
@@ -3316,14 +3662,16 @@ l153:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l153
+	JGE          l183
 
-l154:
+l184:
 	VBROADCASTSD alpha+88(FP), Z4
 	VBROADCASTSD beta+80(FP), Z5
 	MOVQ         AX, DI
 	MOVQ         cStride+48(FP), R8
 	SHLQ         $0x03, R8
+	CMPQ         beta+80(FP), $0x00
+	JE           l185
 	VMULPD       Z4, Z0, Z0
 	VMOVUPD      (DI), Z6
 	VFMADD231PD  Z6, Z5, Z0
@@ -3341,17 +3689,31 @@ l154:
 	VFMADD231PD  Z0, Z5, Z3
 	VMOVUPD      Z3, 192(DI)
 	ADDQ         R8, DI
-	ADDQ         $0x00000100, AX
-	ADDQ         $0x00000100, BX
-	SUBQ         $0x00000020, SI
-	CMPQ         SI, $0x00000020
-	JGE          l151
+	JMP          l186
 
-l152:
+l185:
+	VMULPD  Z4, Z0, Z0
+	VMOVUPD Z0, (DI)
+	VMULPD  Z4, Z1, Z1
+	VMOVUPD Z1, 64(DI)
+	VMULPD  Z4, Z2, Z2
+	VMOVUPD Z2, 128(DI)
+	VMULPD  Z4, Z3, Z3
+	VMOVUPD Z3, 192(DI)
+	ADDQ    R8, DI
+
+l186:
+	ADDQ $0x00000100, AX
+	ADDQ $0x00000100, BX
+	SUBQ $0x00000020, SI
+	CMPQ SI, $0x00000020
+	JGE  l181
+
+l182:
 	CMPQ SI, $0x00000001
-	JL   l156
+	JL   l188
 
-l155:
+l187:
 	VPBROADCASTQ SI, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VXORPD       Z0, Z0, Z0
@@ -3359,9 +3721,9 @@ l155:
 	MOVQ         16(SP), R8
 	MOVQ         depth+40(FP), R9
 	CMPQ         R9, $0x00000001
-	JL           l158
+	JL           l190
 
-l157:
+l189:
 	VMOVUPD.Z    (DI), K1, Z1
 	VBROADCASTSD (R8), Z2
 	VFMADD231PD  Z1, Z2, Z0
@@ -3369,26 +3731,36 @@ l157:
 	ADDQ         CX, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l157
+	JGE          l189
 
-l158:
+l190:
 	VBROADCASTSD alpha+88(FP), Z1
 	VBROADCASTSD beta+80(FP), Z2
 	MOVQ         AX, DI
 	MOVQ         cStride+48(FP), R8
 	SHLQ         $0x03, R8
+	CMPQ         beta+80(FP), $0x00
+	JE           l191
 	VMULPD       Z1, Z0, Z0
 	VMOVUPD.Z    (DI), K1, Z1
 	VFMADD231PD  Z1, Z2, Z0
 	VMOVUPD      Z0, K1, (DI)
 	ADDQ         R8, DI
-	ADDQ         $0x00000040, AX
-	ADDQ         $0x00000040, BX
-	SUBQ         $0x00000008, SI
-	CMPQ         SI, $0x00000001
-	JGE          l155
+	JMP          l192
 
-l156:
+l191:
+	VMULPD  Z1, Z0, Z0
+	VMOVUPD Z0, K1, (DI)
+	ADDQ    R8, DI
+
+l192:
+	ADDQ $0x00000040, AX
+	ADDQ $0x00000040, BX
+	SUBQ $0x00000008, SI
+	CMPQ SI, $0x00000001
+	JGE  l187
+
+l188:
 	MOVQ   cStride+48(FP), AX
 	IMUL3Q $0x00000008, AX, AX
 	ADDQ   AX, 8(SP)
@@ -3397,9 +3769,9 @@ l156:
 	ADDQ   AX, 16(SP)
 	SUBQ   $0x00000001, (SP)
 	CMPQ   (SP), $0x00000001
-	JGE    l149
+	JGE    l179
 
-l150:
+l180:
 	VZEROUPPER
 	RET
 
@@ -3414,9 +3786,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	VXORPD Z3, Z3, Z3
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000020
-	JL     l160
+	JL     l194
 
-l159:
+l193:
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -3433,13 +3805,13 @@ l159:
 	ADDQ        $0x00000100, CX
 	SUBQ        $0x00000020, DX
 	CMPQ        DX, $0x00000020
-	JGE         l159
+	JGE         l193
 
-l160:
+l194:
 	CMPQ DX, $0x00000001
-	JL   l162
+	JL   l196
 
-l161:
+l195:
 	VPBROADCASTQ DX, Z4
 	VPCMPGTQ     wideRamp<>+0(SB), Z4, K1
 	VMOVUPD.Z    (AX), K1, Z4
@@ -3449,9 +3821,9 @@ l161:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000001
-	JGE          l161
+	JGE          l195
 
-l162:
+l196:
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z2, Z0, Z0
@@ -3472,9 +3844,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	VBROADCASTSD alpha+0(FP), Z0
 	MOVQ         x_len+16(FP), DX
 	CMPQ         DX, $0x00000010
-	JL           l164
+	JL           l198
 
-l163:
+l197:
 	VMOVUPD     (CX), Z1
 	VMOVUPD     (AX), Z2
 	VFMADD231PD Z2, Z0, Z1
@@ -3487,13 +3859,13 @@ l163:
 	ADDQ        $0x00000080, CX
 	SUBQ        $0x00000010, DX
 	CMPQ        DX, $0x00000010
-	JGE         l163
+	JGE         l197
 
-l164:
+l198:
 	CMPQ DX, $0x00000001
-	JL   l166
+	JL   l200
 
-l165:
+l199:
 	VPBROADCASTQ DX, Z1
 	VPCMPGTQ     wideRamp<>+0(SB), Z1, K1
 	VMOVUPD.Z    (CX), K1, Z1
@@ -3504,9 +3876,9 @@ l165:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000001
-	JGE          l165
+	JGE          l199
 
-l166:
+l200:
 	VZEROUPPER
 	RET
 
@@ -3518,9 +3890,9 @@ TEXT ·addProductAVX512(SB), NOSPLIT, $0-72
 	MOVQ y_base+48(FP), DX
 	MOVQ sum_len+8(FP), BX
 	CMPQ BX, $0x00000010
-	JL   l168
+	JL   l202
 
-l167:
+l201:
 	VMOVUPD     (AX), Z0
 	VMOVUPD     (CX), Z1
 	VMOVUPD     (DX), Z2
@@ -3536,13 +3908,13 @@ l167:
 	ADDQ        $0x00000080, DX
 	SUBQ        $0x00000010, BX
 	CMPQ        BX, $0x00000010
-	JGE         l167
+	JGE         l201
 
-l168:
+l202:
 	CMPQ BX, $0x00000001
-	JL   l170
+	JL   l204
 
-l169:
+l203:
 	VPBROADCASTQ BX, Z0
 	VPCMPGTQ     wideRamp<>+0(SB), Z0, K1
 	VMOVUPD.Z    (AX), K1, Z0
@@ -3555,9 +3927,9 @@ l169:
 	ADDQ         $0x00000040, DX
 	SUBQ         $0x00000008, BX
 	CMPQ         BX, $0x00000001
-	JGE          l169
+	JGE          l203
 
-l170:
+l204:
 	VZEROUPPER
 	RET
 
@@ -3567,15 +3939,15 @@ TEXT ·runAVX512(SB), NOSPLIT, $0-48
 	MOVQ registers+24(FP), AX
 	MOVQ lanes+40(FP), CX
 	CMPQ CX, $0x00000001
-	JL   l172
+	JL   l206
 
-l171:
+l205:
 	MOVQ code_base+0(FP), DX
 	MOVQ code_len+8(FP), BX
 	LEAQ (DX)(BX*4), BX
 	MOVQ scalars+32(FP), SI
 
-l173:
+l207:
 	MOVLQSX (DX), DI
 	MOVLQSX 4(DX), R8
 	MOVLQSX 8(DX), R9
@@ -3590,9 +3962,9 @@ l173:
 	VXORPD  Z6, Z6, Z6
 	VXORPD  Z7, Z7, Z7
 	CMPQ    R8, $0x00000001
-	JL      l177
+	JL      l211
 
-l176:
+l210:
 	MOVLQSX     (DX), R11
 	MOVLQSX     4(DX), R12
 	VMOVUPD     (AX)(R11*8), Z8
@@ -3614,13 +3986,13 @@ l176:
 	ADDQ        $0x08, DX
 	SUBQ        $0x00000001, R8
 	CMPQ        R8, $0x00000001
-	JGE         l176
+	JGE         l210
 
-l177:
+l211:
 	CMPQ R9, $0x00000001
-	JL   l179
+	JL   l213
 
-l178:
+l212:
 	MOVLQSX      (DX), R8
 	VBROADCASTSD (SI)(R8*8), Z8
 	MOVLQSX      4(DX), R8
@@ -3635,11 +4007,11 @@ l178:
 	ADDQ         $0x08, DX
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          l178
+	JGE          l212
 
-l179:
+l213:
 	TESTQ   R10, R10
-	JNZ     l174
+	JNZ     l208
 	VMOVUPD Z0, (AX)(DI*8)
 	VMOVUPD Z1, 64(AX)(DI*8)
 	VMOVUPD Z2, 128(AX)(DI*8)
@@ -3649,10 +4021,10 @@ l179:
 	VMOVUPD Z6, 384(AX)(DI*8)
 	VMOVUPD Z7, 448(AX)(DI*8)
 	CMPQ    DX, BX
-	JB      l173
-	JMP     l175
+	JB      l207
+	JMP     l209
 
-l174:
+l208:
 	VBROADCASTSD constant1<>+0(SB), Z8
 	VMULPD       Z8, Z0, Z0
 	VMULPD       Z8, Z1, Z1
@@ -3914,14 +4286,14 @@ l174:
 	VMOVUPD      Z23, 1408(AX)(DI*8)
 	VMOVUPD      Z16, 1472(AX)(DI*8)
 	CMPQ         DX, BX
-	JB           l173
+	JB           l207
 
-l175:
+l209:
 	ADDQ $0x00000200, AX
 	SUBQ $0x00000040, CX
 	CMPQ CX, $0x00000001
-	JGE  l171
+	JGE  l205
 
-l172:
+l206:
 	VZEROUPPER
 	RET

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/internal/kernel"
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
@@ -88,17 +89,36 @@ func (s *solve) probeReach(ctx context.Context) error {
 // unit size, since a smooth shift has little of a mode that oscillates.
 func (s *solve) sift(shift []float64) error {
 	const passes, stays = 30, 0.99 // of its size, in a pass
-	size, last := floats.Norm(shift, math.Inf(1)), 0.0
+	size, last := s.sizeOf(shift), 0.0
 	for pass := 0; pass < passes && size > faintResponse; pass++ {
 		if err := s.posterior.Response(shift, shift); err != nil || !s.exact() {
 			return err
 		}
-		size, last = floats.Norm(shift, math.Inf(1)), size
+		size, last = s.sizeOf(shift), size
 	}
 	if size > max(faintResponse, stays*last) && size < 1 {
 		floats.Scale(1/size, shift)
 	}
 	return nil
+}
+
+// sizeOf returns the largest coefficient of a shift. A cut cell has modes that lie outside the domain, which
+// are always free and of no account, so there it takes the largest value at the nodes.
+func (s *solve) sizeOf(shift []float64) (size float64) {
+	for _, p := range s.patches {
+		own := shift[p.number*len(p.series):][:len(p.series)]
+		if !p.cell.cut {
+			size = max(size, floats.Norm(own, math.Inf(1)))
+			continue
+		}
+		values := p.nodes.Table(taylor.Index{})
+		for series := range slices.Chunk(own, s.basis.Len()) {
+			for i := range values.Rows {
+				size = max(size, math.Abs(kernel.Dot(series, values.Row(i))))
+			}
+		}
+	}
+	return size
 }
 
 // reachIsDue reports whether to probe after a round: the first, and with only linear laws also the

@@ -7,7 +7,7 @@ import (
 )
 
 // product emits C = beta·C + alpha·A·B, where A(i, k) is a[i·next + k·step].
-// Entries of A are broadcast, so A may be transposed and nothing is packed.
+// Entries of A are broadcast, so A may be transposed and nothing is packed. When beta is +0, C is not read.
 func (s isa) product() {
 	s.begin("product", "func(c, a, b *float64, rows, cols, depth, cStride, next, step, bStride int, beta, alpha float64)")
 	inBytes := func(name string) reg.Register {
@@ -55,16 +55,26 @@ func (s isa) product() {
 			}
 		})
 		alpha, beta := s.broadcast(address("alpha")), s.broadcast(address("beta"))
-		cRow, cStride := clone(c), inBytes("cStride")
-		for i := range height {
-			for j := range vectors {
-				at, sum := Mem{Base: cRow, Disp: j * s.bytes()}, sums[i*vectors+j]
-				VMULPD(alpha, sum, sum)
-				VFMADD231PD(s.read(at, mask), beta, sum)
-				s.write(sum, mask, at)
+		cRow, cStride, fresh, done := clone(c), inBytes("cStride"), label(), label()
+		finish := func(readsC bool) {
+			for i := range height {
+				for j := range vectors {
+					at, sum := Mem{Base: cRow, Disp: j * s.bytes()}, sums[i*vectors+j]
+					if VMULPD(alpha, sum, sum); readsC {
+						VFMADD231PD(s.read(at, mask), beta, sum)
+					}
+					s.write(sum, mask, at)
+				}
+				ADDQ(cStride, cRow)
 			}
-			ADDQ(cStride, cRow)
 		}
+		CMPQ(address("beta"), U8(0))
+		JE(LabelRef(fresh))
+		finish(true)
+		JMP(LabelRef(done))
+		Label(fresh)
+		finish(false)
+		Label(done)
 	}
 
 	for height := s.height; height > 0; height /= 2 {
