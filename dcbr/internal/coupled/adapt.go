@@ -70,7 +70,7 @@ func (s *solve) run(ctx context.Context) (Stop, error) {
 		if history.stalled(s.posterior.Bytes() > s.MaxBytes/costlyShare, s.decent) {
 			return Stalled, nil
 		}
-		if s.givesUp != nil && history.spent > effort/2 && s.givesUp(&s.best.Summary) {
+		if s.givesUp != nil && s.givesUp(&s.best.Summary, &history) {
 			return Stalled, errGaveUp
 		}
 		if !history.falling() && s.blocked(latest) {

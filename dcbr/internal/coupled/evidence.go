@@ -33,12 +33,12 @@ type evidence struct {
 	sites    map[tile.Point]int // the fold of each
 	fixed    bool               // the sites are sensors, not points
 
-	before     *Solution           // unless nil, it ends where the box starts, and is continued
-	givesUp    func(*Summary) bool // unless nil, says whether to end with errGaveUp after a fair effort
-	floors     floors              // below which the equations are straightened
-	smooth     bool                // the first prior is a smoother one, which may lead to another branch
-	maxPatches int                 // unless zero, a limit beside that of memory
-	ticks      *int                // the rounds of all solves so far
+	before     *Solution                                 // unless nil, it ends where the box starts, and is continued
+	givesUp    func(best *Summary, history *record) bool // unless nil, says whether to end with errGaveUp
+	floors     floors                                    // below which the equations are straightened
+	smooth     bool                                      // the first prior is a smoother one, which may lead to another branch
+	maxPatches int                                       // unless zero, a limit beside that of memory
+	ticks      *int                                      // the rounds of all solves so far
 }
 
 // newEvidence returns the laws of a problem, with no box yet.

@@ -33,7 +33,10 @@ func (e *evidence) solveSlab(ctx context.Context, box tile.Box, length float64) 
 	}
 	for left := tries - 1; left >= 0; left-- {
 		if e.givesUp = nil; left > 0 && e.nonlinear() {
-			e.givesUp = isHopeless
+			// A shorter slab costs far less than more rounds that gain nothing.
+			e.givesUp = func(best *Summary, r *record) bool {
+				return (r.fairEffort() || r.idle >= lessPatience) && best.Estimate > hopeless
+			}
 		}
 		box.Hi[e.time] = min(box.Lo[e.time]+length, e.endOfTime())
 		if err := e.enclose(ctx, box); err != nil {
@@ -114,12 +117,10 @@ func (e *evidence) solveIfBrief(ctx context.Context, box tile.Box) (*Solution, e
 		return nil, err
 	}
 	if box.Width(e.time) > long*length && !e.periodic(e.time) {
-		whole.givesUp = isHopeless
+		whole.givesUp = func(best *Summary, r *record) bool { return r.fairEffort() && best.Estimate > hopeless }
 	}
 	return whole.solveWhole(ctx, box)
 }
-
-func isHopeless(s *Summary) bool { return s.Estimate > hopeless }
 
 // march solves the first slab of a box, and the others up to its end if it has one.
 func (e *evidence) march(ctx context.Context, box tile.Box) (*Solution, error) {

@@ -38,7 +38,7 @@ func (e *evidence) solveWithinMargins(ctx context.Context) (*Solution, error) {
 	}
 	impatient := *e
 	if e.Warm == nil {
-		impatient.givesUp = (*Summary).ragged
+		impatient.givesUp = func(best *Summary, r *record) bool { return r.fairEffort() && best.ragged() }
 	}
 	wide, err := impatient.solveTiles(ctx)
 	gaveUp, undefined := errors.Is(err, errGaveUp), wide == nil && errors.Is(err, pde.ErrEvaluation) && !errors.Is(err, pde.ErrPanic)

@@ -77,6 +77,9 @@ func (r *record) stalled(costly bool, decent float64) bool {
 	return r.idle >= limit || r.spent > effort && cmp.Or(last.HeldOut, last.Estimate) < decent || len(r.rounds) >= maxRounds
 }
 
+// fairEffort reports whether enough has been spent to judge a solve by.
+func (r *record) fairEffort() bool { return r.spent > effort/2 }
+
 // falling reports whether the residual is still dropping fast without a split,
 // as it does while the prior's pull is most of it.
 func (r *record) falling() bool {
