@@ -102,7 +102,7 @@ func TestConditionsAloneGiveTheClosedForm(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if c.long {
-				skipLongSolve(t)
+				skipIfShort(t)
 			}
 			c.expect(t, c.model(t, dcbr.Options{}), c.bound)
 		})
@@ -110,7 +110,7 @@ func TestConditionsAloneGiveTheClosedForm(t *testing.T) {
 }
 
 func TestConditionsThatDisagreeAtACorner(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	rod := spanning(0, 1, 0, 1)
 	s := posed("xt", "u_t = u_xx", rod, nil, pde.On(rod.Lower(0), "u = 100"), pde.On(rod.Upper(0), "u = 0"), atStart("u = 0"))
@@ -118,7 +118,7 @@ func TestConditionsThatDisagreeAtACorner(t *testing.T) {
 }
 
 func TestConditionsAroundAReentrantCorner(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	const rounding = 1e-9
 	u := func(x []float64) float64 {
@@ -170,7 +170,7 @@ func TestConditionsMarchUpToAHorizon(t *testing.T) {
 }
 
 func TestConditionsMarchUpToABlowUp(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	for _, s := range []scene{
 		posed("t", "u_t = u^2", spanning(0, 2), nil, atStart("u = 1")),
@@ -220,7 +220,7 @@ func TestConditionsKeepTheirAccuracyWhenAFewSamplesArrive(t *testing.T) {
 
 // A loose solve damps such waves away, and then splitting only spreads the residual.
 func TestConditionsCarryManyWaves(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	standing := posed("x", "u_xx + 200^2*u = 0", spanning(0, 1), nil, onWalls("u = sin(200*x)"))
 	expectAt(t, standing.model(t, dcbr.Options{}), math.Sin(68), 1e-9, 0.34)
@@ -280,7 +280,7 @@ func TestConditionsBendASlenderBeam(t *testing.T) {
 
 // What these leave free oscillates, and so has little in common with any smooth field.
 func TestWavesThatLackAConditionAreOutOfReach(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	line := spanning(0, 1)
 	noRate := posed("xt", "u_tt = u_xx", spanning(0, 1, 0, 3), nil, onWalls("u = 0"), atStart("u = sin(pi*x)"))

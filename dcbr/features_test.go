@@ -12,7 +12,7 @@ import (
 
 // Each of these falls between the nodes of a plain first mesh.
 func TestNarrowFeaturesAreFound(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	line := spanning(0, 1)
 	heater := posed("x", "u_xx = -50*heaviside(0.01 - abs(x - 0.37))", line, nil, onWalls("u = 0"))
@@ -46,7 +46,7 @@ func TestAKinkOnAFaceStaysSharp(t *testing.T) {
 
 // A flow leaves against a wall of another value, in a layer 1e-6 thick.
 func TestOutflowLayers(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	const inLayer = 1 - 2e-6
 	steady := posed("x", "u_x = 1e-6*u_xx", spanning(0, 1), nil, onWalls("u = 1 + x")).model(t, dcbr.Options{})

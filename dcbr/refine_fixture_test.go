@@ -153,10 +153,3 @@ func expectAt(t *testing.T, m *dcbr.Model, want, distance float64, x ...float64)
 		t.Errorf("at %v: got %v, %v, want %v to %g", x, p.Values, err, want, distance)
 	}
 }
-
-func skipLongSolve(t *testing.T) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("a long solve")
-	}
-}

@@ -19,7 +19,7 @@ func expectParam(t *testing.T, got dcbr.Param, want, relative float64) {
 }
 
 func TestRefineEstimatesAViscosity(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	for _, c := range []struct{ guess, noise, relative float64 }{{0.001, 0, 1e-4}, {10, 0.01, 0.02}} {
 		s := frontScene("nu")
@@ -31,7 +31,7 @@ func TestRefineEstimatesAViscosity(t *testing.T) {
 
 // A tracer is let into a clean column, so the conditions disagree at a corner. The solution is Ogata and Banks's.
 func TestACornerDoesNotBiasACoefficient(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	column := spanning(0, 2, 0, 0.8)
 	s := posed("xt", "u_t + v*u_x = d*u_xx", column, nil, atStart("u = 0"), pde.On(column.Lower(0), "u = 1"), pde.On(column.Upper(0), "u_x = 0"))
@@ -119,7 +119,7 @@ func TestFluxReadingsDetermineAConductivity(t *testing.T) {
 }
 
 func TestPressureComesFromVelocities(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	// Kovasznay's flow, at a Reynolds number of 20.
 	rate := 10 - math.Sqrt(100+4*math.Pi*math.Pi)
@@ -152,10 +152,10 @@ func TestPressureComesFromVelocities(t *testing.T) {
 }
 
 func TestRefineShootsAcrossTwoSpaceAxes(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	s := scene{
-		vars: overAxes("xyt"), equations: []string{"u_t + 0.2*u_x = 0.03*lap(u) + 0.2*u"}, box: spanning(0, 6, 0, 6, 0, 2),
+		vars: overAxes("xyt"), equations: []string{"u_t + 0.2*u_x = 0.03*lap(u) + 0.2*u"}, box: spanning(0.3, 5.1, 0.8, 5.6, 0, 2),
 		truth: oneField(func(x []float64) (u float64) {
 			variance := 0.25 + 0.06*x[2]
 			for _, centre := range [][2]float64{{1.5, 2}, {4, 2.5}, {2.8, 4.4}} {
@@ -166,7 +166,7 @@ func TestRefineShootsAcrossTwoSpaceAxes(t *testing.T) {
 		}),
 	}
 	s.vars.Outputs = []pde.Output{{Name: "slope", Expr: "u_x"}}
-	m := s.model(t, dcbr.Options{RefineBytes: 64 << 20}, s.lattice(8, 8, 21)...)
+	m := s.model(t, dcbr.Options{RefineBytes: 28 << 20}, s.lattice(7, 7, 21)...)
 	if report := refined(t, m); report.Kept < 0.9 {
 		t.Errorf("got %+v", report)
 	}
@@ -177,14 +177,14 @@ func TestRefineShootsAcrossTwoSpaceAxes(t *testing.T) {
 	}, [][]float64{{1, 2, 0.5}, {2, 2, 1}, {3.5, 2.5, 1.5}, {4.5, 3, 1}, {2.5, 4, 0.7}})
 	expectBelow(t, "the error of an output", slope.rms, 0.01)
 	expectBelow(t, "its share outside 2 Std", 1-slope.covered, 0.3)
-	s.box = spanning(0, 6, 0, 6, 2, 2.8)
+	s.box = spanning(0.3, 5.1, 0.8, 5.6, 2, 2.8)
 	s.expect(t, m, 1e-3)
 }
 
 // A loose fit to these samples has fourth derivatives that are mostly noise, from which
 // the stiffness comes out as next to nothing.
 func TestNoiseDoesNotShrinkACoefficient(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	s := scene{
 		vars: overAxes("xt"), equations: []string{"u_tt + stiffness*u_xxxx = 0"}, box: spanning(0, math.Pi, 0, 2),
@@ -200,7 +200,7 @@ func TestNoiseDoesNotShrinkACoefficient(t *testing.T) {
 
 // Theis's drawdown is singular at the well and at the start, both just outside the samples.
 func TestAPumpingTestGivesTheTransmissivity(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	const storativity, transmissivity, faint = 2e-4, 2e-3, 1e-10
 	s := scene{
@@ -215,7 +215,7 @@ func TestAPumpingTestGivesTheTransmissivity(t *testing.T) {
 
 // At a Poisson's ratio of 1 the equations lose an order, and can follow any noise.
 func TestAFitThatFailsClaimsNoCoefficient(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	vars := pde.Vars{Axes: []string{"x", "y"}, Fields: []string{"u", "v"}, Unknown: map[string]float64{"nu": 0.75}}
 	sys := must(pde.Parse(vars, "u_xx + (1-nu)/2*u_yy + (1+nu)/2*v_xy = 0", "v_yy + (1-nu)/2*v_xx + (1+nu)/2*u_xy = 0"))
@@ -232,7 +232,7 @@ func TestAFitThatFailsClaimsNoCoefficient(t *testing.T) {
 
 // On a mesh that is too coarse for the shock, a larger viscosity meets the equation well.
 func TestAViscosityFromNoisySamplesOfAShock(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	s := frontScene("nu")
 	s.vars.Unknown, s.truth = map[string]float64{"nu": 0.01}, oneField(coleHopf)

@@ -28,7 +28,7 @@ func TestRefineRecoversAHarmonicPolynomial(t *testing.T) {
 }
 
 func TestRefineResolvesAFront(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	s := frontScene("0.05")
 	for noise, bound := range map[float64]float64{0: 1e-6, 0.01: 4e-3} {
@@ -85,7 +85,7 @@ func TestRefineLeavesOutValuesThatAreALittleWrong(t *testing.T) {
 }
 
 func TestRefineKeepsValuesNearASingularity(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	s := scene{
 		vars: overAxes("xy"), equations: []string{"lap(u) = 0"}, box: spanning(0, 1, 0, 1),
@@ -273,7 +273,7 @@ func TestRefinedPredictionsAllocateNothing(t *testing.T) {
 
 // No polynomial holds the equation across the foot of the front, and the misfit must not pass for noise.
 func TestTheRefinedStdAtANoisyKink(t *testing.T) {
-	skipLongSolve(t)
+	skipIfShort(t)
 	t.Parallel()
 	s := scene{
 		vars: overAxes("xt"), equations: []string{"u_t = D(u^2, x, x)"}, box: spanning(-7, 7, 1, 4),
