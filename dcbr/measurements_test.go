@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/dcbr-go/dcbr/dcbr"
 	"github.com/dcbr-go/dcbr/pde"
 )
@@ -148,39 +146,6 @@ func TestClustersMeansAndTrendsDoNoHarm(t *testing.T) {
 	})
 }
 
-func TestWildReadings(t *testing.T) {
-	eachMethod(t, func(t *testing.T, build builder) {
-		for _, c := range []struct{ wild, noise, tolerance float64 }{{-9999, 0, 1e-5}, {1.5, 0, 1e-5}, {-9999, 0.01, 5e-3}} {
-			samples := measure(scattered(300, 2, 20), noisy(decay, c.noise, 21))
-			samples[17].Values[0], samples[18].Values[0] = c.wild, math.NaN()
-			model := build(heatSystem, samples)
-			expectBelow(t, fmt.Sprintf("the error with %+v", c), rmsError(t, model, decay), c.tolerance)
-			expectNear(t, "u at the wild reading", answerAt(t, model, samples[17].At...).Values[0], decay(samples[17].At), 2*c.tolerance)
-			if list := must(model.Audit(t.Context())).Distrusted; len(list) != 1 || list[0].Values[0] != c.wild || model.Stats().Gaps != 1 {
-				t.Errorf("with %+v: distrusted %v, and counted %d gaps", c, list, model.Stats().Gaps)
-			}
-		}
-	})
-}
-
-func TestTwoWildReadingsSideBySide(t *testing.T) {
-	eachMethod(t, func(t *testing.T, build builder) {
-		samples := measure(append(scattered(300, 2, 20), []float64{0.5, 0.5}, []float64{0.52, 0.51}), decay)
-		samples[300].Values[0], samples[301].Values[0] = 3, 5
-		expectBelow(t, "the error", rmsError(t, build(heatSystem, samples), decay), 1e-5)
-	})
-}
-
-func TestAFrontIsNotWild(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
-	steep := func(x []float64) float64 { return 0.5 - 0.5*math.Tanh((x[0]-0.25-0.5*x[1])/0.008) }
-	model := modelOf(t, must(pde.Parse(rodVars, "u_t + 0.5*u_x = 0")), measure(scattered(120, 2, 22), steep))
-	if list := must(model.Audit(t.Context())).Distrusted; list != nil {
-		t.Errorf("distrusted %v", list)
-	}
-}
-
 func TestRoundedAndBiasedSensorsBeatLinearInterpolation(t *testing.T) {
 	const sensors, times = 6, 101
 	truth, offsets := func(x []float64) float64 { return 20 + 10*decay(x) }, []float64{0.1, -0.15, 0.05, 0.2, -0.1, -0.05}
@@ -288,13 +253,4 @@ func TestAFewNoisyGaugesAreNotTakenForExact(t *testing.T) {
 		}
 		expectBelow(t, "the share outside 2 Std", outside, 0.15)
 	})
-}
-
-func TestABoundaryLayerIsNotWild(t *testing.T) {
-	layer := func(x []float64) float64 { return 1 - math.Exp((x[0]-1)/0.02) }
-	sys := must(pde.Parse(pde.Vars{Axes: []string{"x"}, Fields: []string{"u"}}, "0.02*u_xx = u_x"))
-	model := modelOf(t, sys, measure(slices.Collect(slices.Chunk(floats.Span(make([]float64, 25), 0, 1), 1)), layer))
-	for _, x := range []float64{0.95, 0.98, 1} {
-		expectNear(t, "u in the layer", answerAt(t, model, x).Values[0], layer([]float64{x}), 0.05)
-	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dcbr-go/dcbr/pde"
 )
 
@@ -111,4 +113,15 @@ func TestDenseSnapshotsAreNoWorseThanSparseOnes(t *testing.T) {
 		x[2] = float64(i%5) / 4
 	}
 	expectBelow(t, "the error", gradeOf(t, modelOf(t, sys, measure(points, truth)), 0, truth, scattered(100, 3, 12)).rms, 4e-6)
+}
+
+func TestDenseNoisyReadingsKeepTheirScales(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	sys := must(pde.Parse(pde.Vars{Axes: []string{"x", "y", "t"}, Time: "t", Fields: []string{"u"}}, "u_t = 0.1*lap(u)"))
+	truth := func(x []float64) float64 { return math.Exp(-1.3*x[2]) * math.Sin(2*x[0]+0.3) * math.Cos(3*x[1]) }
+	samples := measure(scattered(400_000, 3, 13), noisy(truth, 0.02, 14))
+	few, all := modelOf(t, sys, samples[:10_000]).Stats(), modelOf(t, sys, samples).Stats()
+	expectNear(t, "the noise", all.Noise[0], 0.02, 0.004)
+	expectBelow(t, "the factor on the number of tiles", floats.Prod(few.Scales)/floats.Prod(all.Scales), 2)
 }

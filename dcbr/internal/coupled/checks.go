@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
@@ -110,9 +111,9 @@ func (s *solve) checkFolds(ctx context.Context, solution *Solution) error {
 // They vouch for each other, and would hide the errors elsewhere.
 func (e *evidence) declustered(checks []check) []check {
 	const few = 4
-	bins, counts := e.newBins(thinningBins), map[[2]int]int{}
+	bins, counts := e.newBins(sample.FineBins), map[[2]int]int{}
 	return slices.DeleteFunc(slices.Clone(checks), func(c check) bool {
-		key := [2]int{bins.of(c.at), c.column}
+		key := [2]int{bins.Of(c.at), c.column}
 		counts[key]++
 		return counts[key] > few
 	})

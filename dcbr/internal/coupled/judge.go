@@ -92,7 +92,7 @@ func (e *evidence) spreadOut(checks []check, most int) []check {
 	slices.SortStableFunc(checks, func(a, b check) int { return cmp.Compare(e.lotOf(a.at), e.lotOf(b.at)) })
 	bins, layers, depths := e.newBins(most/2), [deepest][]check{}, map[[2]int]int{}
 	for _, c := range checks {
-		key := [2]int{bins.of(c.at), c.column}
+		key := [2]int{bins.Of(c.at), c.column}
 		if depth := depths[key]; depth < deepest {
 			layers[depth], depths[key] = append(layers[depth], c), depth+1
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/law"
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/internal/kernel"
 	"github.com/dcbr-go/dcbr/solver"
@@ -143,9 +144,9 @@ func (s *solve) chooseCells() error {
 		s.cells = s.Warm.cells
 		return nil
 	}
-	bins, occupied := s.newBins(thinningBins), map[int]bool{}
+	bins, occupied := s.newBins(sample.FineBins), map[int]bool{}
 	for _, r := range s.readings {
-		occupied[bins.of(r.At)] = true // a cluster counts once
+		occupied[bins.Of(r.At)] = true // a cluster counts once
 	}
 	count := float64(len(occupied))
 	if s.fixed {

@@ -98,7 +98,9 @@ func (q *request) merge(g group) member {
 		return distance(m.z, best.z) <= reach && (!apart || m.site == best.site) && (precise > 0 || q.variance(m) == 0)
 	})]
 	if len(pooled) > 1 {
-		best.mean = q.mean(withoutSpikes(pooled, math.Sqrt(precise)), precise)
+		tame := withoutSpikes(pooled, math.Sqrt(precise))
+		best.mean = q.mean(tame, precise)
+		best.mean.spikes += len(pooled) - len(tame)
 		best.mean.site = best.site
 		best.reading, best.z = reading{best.mean.at, best.mean.value}, q.scaled(best.mean.at[:])
 	}
@@ -164,6 +166,9 @@ func (q *request) mean(pooled []member, precise float64) *datum {
 					scatter[a][b] += weights[i] * m.mean.scatter[a][b]
 				}
 			}
+		}
+		if m.mean != nil {
+			d.spikes += m.mean.spikes
 		}
 		own := m.extremes()
 		if own[0].value < d.extremes[0].value {

@@ -56,6 +56,11 @@ func (v *View) fitFrame() *Frame {
 	}
 	centres := f.survey(v)
 	priors := f.settle(v, centres)
+	if fewer := f.uncramped(v, centres); fewer != nil {
+		roomy := v.Refit(fewer).Frame()
+		roomy.home = f.home
+		return roomy
+	}
 	// A frame serves any values of the unknown coefficients, so it must not rest on them.
 	v = v.WithUnknowns(nil)
 	if f.findOffsets(v, centres) {

@@ -18,6 +18,7 @@ type request struct {
 	banned *blacklist
 	sees   func(x []float64) bool // nil if no wall is in the way
 	last   choice                 // for the column before
+	given  [][]datum              // unless nil, single readings of each column, which are taken as they are
 }
 
 // pooling is the part of a request that says how readings are averaged.
@@ -58,6 +59,10 @@ func (w *worker) gatherAll(v *View, f *Frame, q request, banned []blacklist) [][
 	for c, scale := range f.Columns {
 		q.column, q.banned, q.average = c, &banned[c], f.noisy
 		q.scale = scale
+		if q.given != nil {
+			data[c] = slices.DeleteFunc(slices.Clone(q.given[c]), func(d datum) bool { return q.banned.holds(d.extremes[0]) })
+			continue
+		}
 		// The choice among exact readings depends only on their places.
 		if c > 0 && exact(c-1) && exact(c) && v.samples.Measured(c-1) == v.samples.Len() {
 			data[c] = v.reread(data[c-1], c)

@@ -4,8 +4,33 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
+
+// scanned is the most samples that a probe looks at.
+const scanned = 1 << 14
+
+// uncramped returns fewer samples, if noisy ones are so dense that the probes spanned too little of the field,
+// and otherwise nil. Such probes find lengths that are too short, which make many tiles, each with few readings.
+func (f *Frame) uncramped(v *View, centres []tile.Point) *sample.Set {
+	const reach, excessive = 2, 2 // lengths, and times what is scanned
+	if !f.noisy || slices.Contains(f.Lengths[:v.axes], 0) || v.samples.Len() < 2*excessive*scanned {
+		return nil
+	}
+	crowds := make([]float64, len(centres))
+	for i, centre := range centres {
+		crowds[i] = float64(v.samples.Count(new(metric{v.axes, centre, f.Lengths}).cube(reach), math.MaxInt)) / scanned
+	}
+	if median(crowds) < excessive {
+		return nil
+	}
+	kept := v.samples.Thinned(f.home, int(float64(v.samples.Len())/median(crowds)/excessive))
+	if 2*len(kept) > v.samples.Len() {
+		return nil
+	}
+	return sample.NewSet(v.axes, v.columns, v.cores).With(slices.Values(kept))
+}
 
 func (v *View) probeRequest(m metric) request {
 	return request{metric: m, count: min(v.fitted, 64), least: 1e-4, core: inf, focus: v.focus, probing: true}
@@ -14,7 +39,6 @@ func (v *View) probeRequest(m metric) request {
 // probe fits a prior, noise included, around a centre. A wide probe spans a good
 // part of a length even where the samples are dense, or it might see only noise.
 func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
-	const scanned = 1 << 14 // samples at most
 	q := v.probeRequest(metric{v.axes, centre, f.Lengths})
 	span := 0.4
 	if f.noisy {
@@ -26,7 +50,7 @@ func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
 	if v.axes == 4 {
 		q.count = v.fitted
 	}
-	p := w.probeFrom(v, f, q, f.Lengths, w.gatherAll(v, f, q, make([]blacklist, v.columns)))
+	p := w.probeFrom(v, f, q, f.Lengths)
 
 	const much, clearly = 0.05, 16 // a share of the variance, and a ratio of variances
 	c := slices.IndexFunc(p.columns, func(c columnPrior) bool {
@@ -38,8 +62,8 @@ func (w *worker) probe(v *View, f *Frame, centre tile.Point, wide bool) *prior {
 	// Waves far shorter than the lengths look like noise, as does the curvature of a tiny
 	// neighbourhood, and a search from there is stuck. But only noise makes the very
 	// nearest samples fail to predict each other.
-	if data := v.nearestData(q); !isRounded(data[c]) {
-		closer := w.probeFrom(v, f, q, shortLengths(f.Lengths, data[c]), data)
+	if q.given = v.nearestData(q); !isRounded(q.given[c]) {
+		closer := w.probeFrom(v, f, q, shortLengths(f.Lengths, q.given[c]))
 		if clearly*closer.columns[c].miss < p.columns[c].variances[noise].value {
 			return closer
 		}
@@ -93,7 +117,7 @@ func shortLengths(lengths tile.Point, data []datum) tile.Point {
 }
 
 // probeFrom is one search of a probe, from the given lengths.
-func (w *worker) probeFrom(v *View, f *Frame, q request, lengths tile.Point, data [][]datum) *prior {
+func (w *worker) probeFrom(v *View, f *Frame, q request, lengths tile.Point) *prior {
 	const vague, steps = 2, 10
 	bounds, p := v.samples.Bounds(), f.newPrior(v, q.origin, vague)
 	for a := range v.axes {
@@ -101,7 +125,7 @@ func (w *worker) probeFrom(v *View, f *Frame, q request, lengths tile.Point, dat
 			p.lengths[a] = believe(lengths[a], 0, lengths[a], lengths[a])
 		}
 	}
-	w.study(v, f, p, q, data, steps, (*columnPrior).suspectNoise)
+	w.study(v, f, p, q, w.gatherAll(v, f, q, make([]blacklist, v.columns)), steps, (*columnPrior).suspectNoise)
 	return p
 }
 

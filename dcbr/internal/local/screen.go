@@ -29,6 +29,19 @@ func (b *blacklist) add(r reading, scale *ColumnScale, data []datum) {
 	}
 }
 
+// clump returns how many wild readings may lie side by side by chance. Any more are taken for a feature of the field.
+func (b *blacklist) clump(data []datum) int {
+	const usually, ifRife, rife = 2, 4, 3 // the last is a number of wild readings in the neighbourhood
+	found := len(b.readings)
+	for i := range data {
+		found += data[i].spikes
+	}
+	if found >= rife {
+		return ifRife
+	}
+	return usually
+}
+
 // study fits p to the data that were gathered for q, and gathers them again without
 // any readings that prove wild. It returns those. Unless nil, adjust may change a column's beliefs
 // before the fit.
@@ -58,7 +71,7 @@ func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, i
 				suspects = append(suspects, f.Columns[c].outliers(&p.columns[c])...)
 			}
 			for _, suspect := range suspects {
-				if round < rounds && !banned[c].holds(suspect) && w.isWild(v, f, c, suspect) {
+				if round < rounds && !banned[c].holds(suspect) && w.isWild(v, f, c, suspect, banned[c].clump(data[c])) {
 					banned[c].add(suspect, &f.Columns[c], data[c])
 					found = true
 				}
@@ -107,8 +120,12 @@ func (s *ColumnScale) isGross(value float64) bool {
 
 // suspects returns the few readings that deserve a closer look.
 func (s *ColumnScale) suspects(c *columnPrior) (list []reading) {
+	const rough = 0.03 // a miss, as a share of the spread
 	var farthest reading
-	worst, widest := min(16, float64(len(c.surprise))/4), 0.0
+	worst, widest, far := min(16, float64(len(c.surprise))/4), 0.0, square(3)*c.trend.variance
+	if c.miss > square(max(rough*s.Spread, 3*max(s.Noise, s.stated))) {
+		worst, far = 0, 0 // several wild readings would mask each other
+	}
 	for i := range c.data {
 		d := &c.data[i]
 		if i < len(c.surprise) && c.surprise[i] > worst {
@@ -120,7 +137,7 @@ func (s *ColumnScale) suspects(c *columnPrior) (list []reading) {
 			}
 		}
 	}
-	if widest > 0 && !slices.Contains(list, farthest) && (s.isGross(farthest.value) || square(widest) > 16*c.trend.variance) {
+	if widest > 0 && !slices.Contains(list, farthest) && (s.isGross(farthest.value) || square(widest) > far) {
 		list = append(list, farthest)
 	}
 	return slices.Compact(list)

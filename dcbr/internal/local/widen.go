@@ -15,7 +15,8 @@ const wideReach = 2
 func (w *worker) widen(v *View, f *Frame, p *prior) *prior {
 	q, narrow := v.probeRequest(p.metric()), p
 	for whole := false; !whole && !f.roomy(p); {
-		wider := w.probeFrom(v, f, q, q.lengths, v.spreadData(q))
+		q.given = v.spreadData(q)
+		wider := w.probeFrom(v, f, q, q.lengths)
 		if !f.keepsUp(wider, narrow) {
 			break
 		}
