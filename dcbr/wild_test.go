@@ -78,3 +78,31 @@ func TestANarrowPeakIsNotWild(t *testing.T) {
 		t.Errorf("distrusted %v", list)
 	}
 }
+
+func TestTheCodeOfAFailureIsLeftOut(t *testing.T) {
+	eachMethod(t, func(t *testing.T, build builder) {
+		for name, failed := range map[string]func(i int, x []float64) bool{
+			"one sensor of six":    func(_ int, x []float64) bool { return x[0] == 0.4 },
+			"all for a while":      func(_ int, x []float64) bool { return x[1] > 0.4 && x[1] < 0.6 },
+			"every fourth reading": func(i int, _ []float64) bool { return i%4 == i/6%4 },
+		} {
+			samples, count := measure(lattice(6, 41), decay), 0
+			for i, s := range samples {
+				if failed(i, s.At) {
+					s.Values[0], count = -9999, count+1
+				}
+			}
+			model := build(heatSystem, samples)
+			expectBelow(t, name+": the error", rmsError(t, model, decay), 1e-4)
+			expectNear(t, name+": the number distrusted", float64(len(must(model.Audit(t.Context())).Distrusted)), float64(count), 0)
+		}
+	})
+}
+
+func TestAPlateauIsNoCode(t *testing.T) {
+	front := func(x []float64) float64 {
+		return 0.5 - 0.5*math.Tanh((x[0]-0.2-0.2*x[1])/0.004) + 1e-9*max(x[0]-0.5, 0)
+	}
+	model := modelOf(t, must(pde.Parse(rodVars, "u_t + 0.2*u_x = 0")), measure(scattered(400, 2, 23), front))
+	expectNear(t, "u behind the front", answerAt(t, model, 0.05, 0.8).Values[0], 1, 0.02)
+}

@@ -100,7 +100,7 @@ func (q *request) merge(g group) member {
 	if len(pooled) > 1 {
 		tame := withoutSpikes(pooled, math.Sqrt(precise))
 		best.mean = q.mean(tame, precise)
-		best.mean.spikes += len(pooled) - len(tame)
+		best.mean.sifted = best.mean.sifted || len(tame) < len(pooled)
 		best.mean.site = best.site
 		best.reading, best.z = reading{best.mean.at, best.mean.value}, q.scaled(best.mean.at[:])
 	}
@@ -167,9 +167,7 @@ func (q *request) mean(pooled []member, precise float64) *datum {
 				}
 			}
 		}
-		if m.mean != nil {
-			d.spikes += m.mean.spikes
-		}
+		d.sifted = d.sifted || m.mean != nil && m.mean.sifted
 		own := m.extremes()
 		if own[0].value < d.extremes[0].value {
 			d.extremes[0] = own[0]

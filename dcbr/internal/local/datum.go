@@ -20,7 +20,7 @@ type datum struct {
 	scatter *[len(tile.Point{})]tile.Point
 	// extremes are the lowest and highest readings behind it, which may be wild.
 	extremes [2]reading
-	spikes   int // readings that were left out of it
+	sifted   bool // some were left out as spikes
 }
 
 type reading struct {

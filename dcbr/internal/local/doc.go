@@ -4,6 +4,7 @@
 // A query passes through these stages, each in the file of that name:
 //
 //	view         one version of the samples, and what it keeps from the last
+//	survey       the usual range of each column, without the codes of failed sensors
 //	frame        a length for each axis, and the noise, from a few neighbourhoods
 //	offsets      whether the sensors have any, from their discrepancy with the equations
 //	sparse       the same scales with the equations' help (sounding), if the samples alone fail

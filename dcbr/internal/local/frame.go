@@ -31,7 +31,7 @@ type ColumnScale struct {
 	Noise  float64 // standard deviation found for the readings that state none
 	Offset float64 // standard deviation found for the fixed offsets of sensors
 
-	low, high float64 // most values lie between these
+	span
 	stated    float64 // the typical stated standard deviation
 	aliased   float64 // the part of the noise that may be a signal too fine for the samples
 	suspected float64 // how large the offsets may be, where a fault of the equations would explain as much
@@ -108,61 +108,6 @@ func (f *Frame) settle(v *View, centres []tile.Point) (priors []*prior) {
 	f.ample = !f.noisy && !slices.ContainsFunc(priors, func(p *prior) bool { return !f.resolves(p) })
 	f.complete(v)
 	return priors
-}
-
-// survey looks at the samples nearest to evenly spread points. It notes the range
-// of each column, and returns places to probe: by turns, where the values stand
-// out and anywhere at all.
-func (f *Frame) survey(v *View) (centres []tile.Point) {
-	const points, probes = 96, 8
-	bounds := v.samples.Bounds()
-	var near []sample.Neighbor
-	places, deviation := make([]tile.Point, points), make([]float64, points)
-	densest := 0 // readings of the column whose samples give the places
-	for c := range f.Columns {
-		scale := &f.Columns[c]
-		if scale.Spread = 1; v.samples.Measured(c) == 0 {
-			continue
-		}
-		values, stated := make([]float64, points), make([]float64, points)
-		for i := range points {
-			x := bounds.At(spreadPoint(i, v.axes))
-			near = v.samples.Nearest(near, x[:v.axes], f.Lengths[:v.axes], 1, measures(c))
-			if values[i] = near[0].Values[c]; v.samples.Measured(c) >= densest {
-				places[i] = tile.PointOf(near[0].At)
-			}
-			stated[i] = math.Sqrt(max(v.statedVariance(&near[0].Reading, c), 0))
-		}
-		densest = max(densest, v.samples.Measured(c))
-		sorted := slices.Sorted(slices.Values(values))
-		scale.low, scale.high, scale.stated = sorted[points/10], sorted[points-1-points/10], stat.Mean(stated, nil)
-		scale.Spread = cmp.Or(scale.high-scale.low, sorted[points-1]-sorted[0], math.Abs(scale.high), 1)
-		for i, value := range values {
-			deviation[i] += math.Abs(value-sorted[points/2]) / scale.Spread
-		}
-	}
-	if v.samples.Len() <= v.fitted {
-		return []tile.Point{bounds.At(tile.Point{0.011, 0.017, 0.023, 0.029})}
-	}
-	ranked := make([]int, points)
-	for i := range ranked {
-		ranked[i] = i
-	}
-	// Values that agree to rounding must rank alike in any units.
-	slices.SortStableFunc(ranked, func(i, j int) int { return cmp.Compare(float32(deviation[j]), float32(deviation[i])) })
-	for k := range probes {
-		i := k / 2
-		if k%2 == 0 {
-			i = ranked[2*k]
-		}
-		// Just off the sample, so that a grid's distances do not tie.
-		centre, nudge := places[i], spreadPoint(k, v.axes)
-		for a := range v.axes {
-			centre[a] += 1e-3 * nudge[a] * bounds.Width(a) / math.Pow(float64(v.samples.Len()), 1/float64(v.axes))
-		}
-		centres = append(centres, centre)
-	}
-	return centres
 }
 
 // newPrior starts from the frame's lengths.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
@@ -27,19 +29,6 @@ func (b *blacklist) add(r reading, scale *ColumnScale, data []datum) {
 	if b.codes = append(b.codes, r.value); slices.ContainsFunc(data[slices.IndexFunc(data, holds)+1:], holds) {
 		b.common = append(b.common, r.value)
 	}
-}
-
-// clump returns how many wild readings may lie side by side by chance. Any more are taken for a feature of the field.
-func (b *blacklist) clump(data []datum) int {
-	const usually, ifRife, rife = 2, 4, 3 // the last is a number of wild readings in the neighbourhood
-	found := len(b.readings)
-	for i := range data {
-		found += data[i].spikes
-	}
-	if found >= rife {
-		return ifRife
-	}
-	return usually
 }
 
 // study fits p to the data that were gathered for q, and gathers them again without
@@ -71,7 +60,7 @@ func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, i
 				suspects = append(suspects, f.Columns[c].outliers(&p.columns[c])...)
 			}
 			for _, suspect := range suspects {
-				if round < rounds && !banned[c].holds(suspect) && w.isWild(v, f, c, suspect, banned[c].clump(data[c])) {
+				if round < rounds && !banned[c].holds(suspect) && w.isWild(v, f, c, suspect, banned[c].standardFor(data[c])) {
 					banned[c].add(suspect, &f.Columns[c], data[c])
 					found = true
 				}
@@ -111,36 +100,41 @@ func (w *worker) newColumnPrior(m *metric, scale *ColumnScale, data []datum) col
 	return c
 }
 
-// isGross reports whether a value is far outside the range of most others.
-func (s *ColumnScale) isGross(value float64) bool {
-	const widths = 10
-	margin := widths * (s.high - s.low)
-	return margin > 0 && (value < s.low-margin || value > s.high+margin)
-}
-
 // suspects returns the few readings that deserve a closer look.
 func (s *ColumnScale) suspects(c *columnPrior) (list []reading) {
 	const rough = 0.03 // a miss, as a share of the spread
-	var farthest reading
-	worst, widest, far := min(16, float64(len(c.surprise))/4), 0.0, square(3)*c.trend.variance
-	if c.miss > square(max(rough*s.Spread, 3*max(s.Noise, s.stated))) {
-		worst, far = 0, 0 // several wild readings would mask each other
+	if len(c.data) == 0 {
+		return nil
 	}
-	for i := range c.data {
-		d := &c.data[i]
-		if i < len(c.surprise) && c.surprise[i] > worst {
-			list, worst = append(list[:0], d.extremes[:]...), c.surprise[i]
-		}
-		for _, r := range d.extremes {
-			if off := math.Abs(r.value - c.trend.mean); off > widest {
-				farthest, widest = r, off
+	surprising, far := min(16, float64(len(c.surprise))/4), 3*math.Sqrt(c.trend.variance)
+	if c.miss > square(max(rough*s.Spread, 3*max(s.Noise, s.stated))) {
+		surprising, far = 0, 0 // several wild readings would mask each other
+	}
+	if len(c.surprise) > 0 && slices.Max(c.surprise) > surprising {
+		list = append(list, c.data[floats.MaxIdx(c.surprise)].extremes[:]...)
+	}
+	// Gross readings may be most of the data, so those are found by the column's usual range.
+	r := farthestFrom(s.low, c.data)
+	if !s.isGross(r.value) {
+		r = farthestFrom(c.trend.mean, c.data)
+	}
+	if !slices.Contains(list, r) && (s.isGross(r.value) || math.Abs(r.value-c.trend.mean) > far) {
+		list = append(list, r)
+	}
+	return slices.Compact(list)
+}
+
+// farthestFrom returns the reading behind some data whose value differs most from a level.
+func farthestFrom(level float64, data []datum) reading {
+	farthest := data[0].extremes[0]
+	for i := range data {
+		for _, r := range data[i].extremes {
+			if math.Abs(r.value-level) > math.Abs(farthest.value-level) {
+				farthest = r
 			}
 		}
 	}
-	if widest > 0 && !slices.Contains(list, farthest) && (s.isGross(farthest.value) || square(widest) > far) {
-		list = append(list, farthest)
-	}
-	return slices.Compact(list)
+	return farthest
 }
 
 // outliers returns every reading that lies far outside the quartiles of the data.

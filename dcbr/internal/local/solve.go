@@ -215,7 +215,7 @@ func (p *patch) overlooks(t *tile.Tile) bool {
 				slices.ContainsFunc(c.data[:min(2*used, len(c.data))], func(d datum) bool { return d.at == own.at }) {
 				continue
 			}
-			if !p.isWild(p.view, p.frame, f, own, p.wild[f].clump(c.data)) {
+			if !p.isWild(p.view, p.frame, f, own, p.wild[f].standardFor(c.data)) {
 				return true
 			}
 			p.wild[f].add(own, &p.frame.Columns[f], c.data)

@@ -7,27 +7,41 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
+// A standard is how strong the case against a reading must be.
+type standard struct {
+	sigmas float64 // by which its neighbours miss it
+	clump  int     // wild readings that may lie side by side by chance
+}
+
+// standardFor is milder where some data have already had wild readings taken out.
+func (b *blacklist) standardFor(data []datum) standard {
+	if b.readings != nil || slices.ContainsFunc(data, func(d datum) bool { return d.sifted }) {
+		return standard{sigmas: 5, clump: 4}
+	}
+	return standard{sigmas: 12, clump: 2}
+}
+
 // isWild judges a reading by its own neighbours, fitted without it. A front does not qualify: with
 // neighbours on both sides of it, the fit expects large misses. Wild neighbours have the same effect, so
 // the oddest few are excused in turn, and the case must get stronger for it. If more than a clump of them
 // stand beside the suspect, they are a feature of the field, unless the others show no trace of its foot.
-func (w *worker) isWild(v *View, f *Frame, column int, suspect reading, clump int) bool {
+func (w *worker) isWild(v *View, f *Frame, column int, suspect reading, proof standard) bool {
 	const (
-		unlikely, most, traceless = 12, 100, 1e4 // standard deviations
-		dearer                    = 3            // times as many, for each juror that is excused
-		odd, misleading           = 6, 12        // squared z-scores of a juror
-		mostExcused               = 4
+		most, traceless = 100, 1e4 // standard deviations
+		dearer          = 3        // times as many, for each juror that is excused
+		odd, misleading = 6, 12    // squared z-scores of a juror
+		mostExcused     = 4
 	)
-	j, needed := v.newJury(f, column, suspect), float64(unlikely)
+	j, needed := v.newJury(f, column, suspect), proof.sigmas
 	for excused := 0; j != nil && len(j.data) >= fewestJurors && j.dissents(); excused++ {
 		outlier := j.outlier()
-		if outlier >= 0 && excused < clump-1 { // chance puts so many there
+		if outlier >= 0 && excused < proof.clump-1 { // chance puts so many there
 			j.excuse(outlier)
 			continue
 		}
 		h := w.hear(v, f, j)
 		guilty := h.sigmas > needed
-		if j.clump() > clump {
+		if j.clump() > proof.clump {
 			guilty = h.sigmas > traceless && !h.level // a patch on level ground need have no foot
 		}
 		switch {
