@@ -106,3 +106,27 @@ func TestAPlateauIsNoCode(t *testing.T) {
 	model := modelOf(t, must(pde.Parse(rodVars, "u_t + 0.2*u_x = 0")), measure(scattered(400, 2, 23), front))
 	expectNear(t, "u behind the front", answerAt(t, model, 0.05, 0.8).Values[0], 1, 0.02)
 }
+
+func TestAFrozenSensorIsLeftOut(t *testing.T) {
+	const sensors, frozen, from = 11, 4, 12
+	eachMethod(t, func(t *testing.T, build builder) {
+		for _, c := range []struct{ noise, tolerance float64 }{{0, 1e-5}, {0.003, 2e-3}} {
+			samples := measure(lattice(sensors, 41), noisy(decay, c.noise, 24))
+			for i := from*sensors + frozen; i < len(samples); i += sensors {
+				samples[i].Values[0] = samples[i-sensors].Values[0]
+			}
+			model := build(heatSystem, samples)
+			expectBelow(t, "the error", rmsError(t, model, decay), c.tolerance)
+			// The sensor on the wall is constant too, and right.
+			expectNear(t, "the number distrusted", float64(len(must(model.Audit(t.Context())).Distrusted)), 41-from+1, 0)
+		}
+	})
+}
+
+func TestASensorThatWaitsForAFrontIsNotFrozen(t *testing.T) {
+	ramp := func(x []float64) float64 { return max(0.1+0.6*x[1]-x[0], 0) }
+	model := modelOf(t, must(pde.Parse(rodVars, "u_t + 0.6*u_x = 0")), measure(lattice(9, 21), ramp))
+	if list := must(model.Audit(t.Context())).Distrusted; list != nil {
+		t.Errorf("distrusted %v", list)
+	}
+}

@@ -35,11 +35,11 @@ func (e *evidence) screen(ctx context.Context) (found bool, err error) {
 	}
 	rival := e.Rival(e.Samples, nil)
 	for k := range e.columns {
-		for more := true; more; found = found || more {
-			if more, err = e.blankCode(ctx, rival, k); err != nil {
-				return false, err
-			}
+		failed, err := e.blankFailures(ctx, rival, k)
+		if err != nil {
+			return false, err
 		}
+		found = found || failed
 		suspects := e.suspects(k)
 		// The search ends so many suspects after the last wild one.
 		for from, to := 0, screenPatience; from < min(to, len(suspects)); {
@@ -61,7 +61,7 @@ func (e *evidence) screen(ctx context.Context) (found bool, err error) {
 				// The usual deviation bounds the noise.
 				noise := cmp.Or(s.reading.StdOf(k), suspects[len(suspects)/2].deviation/medianOfNormal)
 				if miss := math.Abs(replies[0].value - s.reading.Values[k]); miss > wildSigmas*math.Hypot(replies[0].std, noise) && miss > s.deviation/2 {
-					blank(s.reading, k)
+					blank(k, s.reading)
 					found, to = true, from+screenPatience
 				}
 				replies = replies[1:]
@@ -69,45 +69,6 @@ func (e *evidence) screen(ctx context.Context) (found bool, err error) {
 		}
 	}
 	return found, nil
-}
-
-// blankCode blanks every reading of an extreme value that is repeated, such as -9999, if the rival is nearer to
-// the usual value there. It reports whether it did. A failed sensor's readings do not stand out from each other.
-func (e *evidence) blankCode(ctx context.Context, rival Gatherer, column int) (bool, error) {
-	values := slices.Sorted(slices.Values(e.valuesOf(column)))
-	if len(values) < leastReadings {
-		return false, nil
-	}
-	for _, code := range []float64{values[0], values[len(values)-1]} {
-		holders := slices.DeleteFunc(slices.Clone(e.readings), func(r *reading) bool { return r.Values[column] != code })
-		others := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return v == code })
-		if len(holders) < 2 || len(others) == 0 {
-			continue
-		}
-		n := len(holders)
-		replies, err := e.ask(ctx, rival, nil, question{holders[0].At, column}, question{holders[n/2].At, column}, question{holders[n-1].At, column})
-		if err != nil {
-			return false, err
-		}
-		// Deep in a gap that it leaves, the rival may have no answer.
-		replies = slices.DeleteFunc(replies, func(r reply) bool { return math.IsNaN(r.value) })
-		agrees := func(r reply) bool {
-			return math.Abs(r.value-code) <= max(wildSigmas*r.std, math.Abs(code-quantile(others, 0.5))/2)
-		}
-		if len(replies) > 0 && !slices.ContainsFunc(replies, agrees) {
-			for _, holder := range holders {
-				blank(holder, column)
-			}
-			return true, nil
-		}
-	}
-	return false, nil
-}
-
-// blank makes a value a gap, without a change to the samples.
-func blank(r *reading, column int) {
-	r.Values = slices.Clone(r.Values)
-	r.Values[column] = math.NaN()
 }
 
 // usualRange returns the span of most of a column's values, with as much again on each side.

@@ -12,7 +12,7 @@
 //	forest       the lazy k-d trees, and when a cell is split
 //	gather       the data around a site, thinned (thin) and pooled (average)
 //	parcels      sums of plentiful readings, which all sites share
-//	prior        lengths and amplitudes by marginal likelihood (evidence), without wild readings (screen, wild, jury)
+//	prior        lengths and amplitudes by marginal likelihood (evidence), without wild readings (screen, wild, jury, frozen)
 //	patch        the rows: data, and equations at the points from collocate, as many as need finds
 //	latent       where to start the fields that have no data, from the dips of the residual
 //	segregate    the fields of a system solved apart, where that loses nothing

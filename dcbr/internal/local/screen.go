@@ -31,6 +31,11 @@ func (b *blacklist) add(r reading, scale *ColumnScale, data []datum) {
 	}
 }
 
+// addCode bans a value that many readings hold. It leaves any copy of b as it was.
+func (b *blacklist) addCode(value float64) {
+	b.codes, b.common = append(slices.Clip(b.codes), value), append(slices.Clip(b.common), value)
+}
+
 // study fits p to the data that were gathered for q, and gathers them again without
 // any readings that prove wild. It returns those. Unless nil, adjust may change a column's beliefs
 // before the fit.
@@ -63,6 +68,12 @@ func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, i
 				if round < rounds && !banned[c].holds(suspect) && w.isWild(v, f, c, suspect, banned[c].standardFor(data[c])) {
 					banned[c].add(suspect, &f.Columns[c], data[c])
 					found = true
+				}
+			}
+			for _, r := range v.repeaters(data[c]) {
+				if round < rounds && !banned[c].holds(r) && w.isFrozen(v, f, c, r, banned[c]) {
+					banned[c].addCode(r.value)
+					banned[c].readings, found = append(banned[c].readings, r), true
 				}
 			}
 		}
