@@ -50,7 +50,7 @@ func (m *Model) Stats() Stats {
 			}
 		}
 	}
-	if m.pairwise != nil || set.Blank() {
+	if m.pairwise != nil || v.local.Frame() == nil {
 		return s
 	}
 	frame := v.local.Frame()

@@ -130,3 +130,17 @@ func TestASensorThatWaitsForAFrontIsNotFrozen(t *testing.T) {
 		t.Errorf("distrusted %v", list)
 	}
 }
+
+func TestASampleFarAwayChangesNothing(t *testing.T) {
+	spring := must(pde.Parse(pde.Vars{Axes: []string{"t"}, Time: "t", Fields: []string{"u"}}, "u_tt + 400*u = 0"))
+	eachMethod(t, func(t *testing.T, build builder) {
+		for _, far := range []float64{-1.7e9, 300} {
+			series := measure(append(scattered(40, 1, 25), []float64{far}), func(x []float64) float64 { return math.Sin(20 * x[0]) })
+			expectNear(t, "u in a series", answerAt(t, build(spring, series), 0.5).Values[0], math.Sin(10), 1e-5)
+
+			samples := measure(scattered(100, 2, 26), decay)
+			samples[0].At = []float64{far, far}
+			expectBelow(t, "the error on a rod", rmsError(t, build(heatSystem, samples), decay), 1e-5)
+		}
+	})
+}

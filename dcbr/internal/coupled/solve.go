@@ -80,13 +80,17 @@ const defaultMaxBytes = 256 << 20
 // Solve runs the Coupled method. When the context ends, it returns the best
 // solution so far, which may be nil, together with the context's error.
 func Solve(ctx context.Context, problem Problem) (*Solution, error) {
+	whole := problem.Samples
+	if problem.System.Region() == nil {
+		problem.Samples = whole.Bulk() // one stray would stretch the mesh over a void
+	}
 	e := newEvidence(problem)
 	e.MaxBytes = cmp.Or(e.MaxBytes, defaultMaxBytes)
 	s, err := e.solveAll(ctx)
 	if s == nil {
 		return nil, err
 	}
-	s.SelfContained = e.selfContained()
+	s.SelfContained = e.selfContained() && problem.Samples == whole
 	if s.checks, s.responses, s.Rounds = nil, nil, *e.ticks; err != nil {
 		s.Stop = Cancelled
 	}

@@ -49,6 +49,9 @@ const (
 
 // fitFrame fits priors to a few neighbourhoods and pools them.
 func (v *View) fitFrame() *Frame {
+	if bulk := v.samples.Bulk(); bulk != v.samples {
+		return v.Refit(bulk).Frame()
+	}
 	bounds := v.samples.Bounds()
 	f := &Frame{Columns: make([]ColumnScale, v.columns)}
 	for a := range v.axes {

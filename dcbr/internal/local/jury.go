@@ -26,9 +26,10 @@ func (v *View) newJury(f *Frame, column int, suspect reading) *jury {
 	j := &jury{scale: &f.Columns[column], suspect: datum{at: suspect.at, value: suspect.value, share: 1}}
 	gross := j.scale.isGross(suspect.value)
 	near := v.samples.Nearest(nil, suspect.at[:v.axes], f.Lengths[:v.axes], 12*(v.axes+1), func(r sample.Reading) bool {
-		// A failed sensor repeats its code, which is no corroboration.
+		// A failed sensor repeats its code, which is no corroboration. Nor is a code on the other side.
 		value := r.Values[column]
-		return !math.IsNaN(value) && (value != suspect.value || !gross && tile.PointOf(r.At) != suspect.at)
+		opposite := gross && j.scale.isGross(value) && (value > j.scale.high) != (suspect.value > j.scale.high)
+		return !math.IsNaN(value) && !opposite && (value != suspect.value || !gross && tile.PointOf(r.At) != suspect.at)
 	})
 	if len(near) < fewestJurors || inLayer(suspect, near, column) {
 		return nil

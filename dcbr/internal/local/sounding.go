@@ -14,7 +14,11 @@ import (
 // it to look. If that fails it does nothing, and leaves the failure for the tiles to report.
 func (g *grove) sound(centre tile.Point, reach float64, look func(*patch)) {
 	v := g.view
-	sides, _ := v.sides(g.newSite((&metric{v.axes, centre, g.frame.Lengths}).cube(reach).Intersect(v.samples.Bounds())))
+	whole := g.newSite((&metric{v.axes, centre, g.frame.Lengths}).cube(reach).Intersect(v.samples.Bounds()))
+	if whole == nil {
+		return
+	}
+	sides, _ := v.sides(whole)
 	if len(sides) == 0 {
 		return
 	}

@@ -95,6 +95,9 @@ func (f *Frame) findCode(v *View, column int, samples []sample.Neighbor) (code f
 			continue
 		}
 		usual := usualRange(others)
+		if inner := middleOf(others, 4); inner.high > inner.low {
+			usual = span{max(usual.low, 2*inner.low-inner.high), min(usual.high, 2*inner.high-inner.low)} // there may be another code
+		}
 		if usual.isGross(code) && (f.isScattered(v, column, code, samples) ||
 			math.Abs(code-usual.low) > veryFar*(usual.high-usual.low) && !v.leadsTo(column, usual.low, code)) {
 			return code, true
@@ -145,9 +148,12 @@ func (m *Method) samePlace(x, y []float64) bool {
 // A span is where most of some values lie.
 type span struct{ low, high float64 }
 
-func usualRange(values []float64) span {
+func usualRange(values []float64) span { return middleOf(values, 10) }
+
+// middleOf leaves out one in so many values at each end.
+func middleOf(values []float64, parts int) span {
 	sorted := slices.Sorted(slices.Values(values))
-	return span{sorted[len(sorted)/10], sorted[len(sorted)-1-len(sorted)/10]}
+	return span{sorted[len(sorted)/parts], sorted[len(sorted)-1-len(sorted)/parts]}
 }
 
 // isGross reports whether a value is far outside.
