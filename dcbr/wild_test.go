@@ -144,3 +144,25 @@ func TestASampleFarAwayChangesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestSamplesOnBothSidesOfAVoid(t *testing.T) {
+	spring := must(pde.Parse(pde.Vars{Axes: []string{"t"}, Time: "t", Fields: []string{"u"}}, "u_tt + 400*u = 0"))
+	wave := func(x []float64) float64 { return math.Sin(20 * x[0]) }
+	eachMethod(t, func(t *testing.T, build builder) {
+		times := scattered(70, 1, 27)
+		for _, x := range times[:30] {
+			x[0] += 5000
+		}
+		model := build(spring, measure(times, wave))
+		for _, x := range [][]float64{{0.5}, {5000.5}} {
+			expectNear(t, "u in one of two campaigns", answerAt(t, model, x...).Values[0], wave(x), 1e-4)
+		}
+
+		// These groups are too brief to show a scale of their own.
+		scans := scattered(80, 2, 28)
+		for i, x := range scans {
+			x[1] = float64(i%2) + 1e-4*x[1]
+		}
+		expectBelow(t, "the error between two scans", rmsError(t, build(heatSystem, measure(scans, noisy(decay, 0.01, 29))), decay), 0.02)
+	})
+}

@@ -47,22 +47,20 @@ const (
 	averagingNoise = 2e-4
 )
 
-// fitFrame fits priors to a few neighbourhoods and pools them.
-func (v *View) fitFrame() *Frame {
-	if bulk := v.samples.Bulk(); bulk != v.samples {
-		return v.Refit(bulk).Frame()
-	}
+// probeFrame fits priors to a few neighbourhoods and pools them. It also returns the share of the spread
+// that they leave unexplained.
+func (v *View) probeFrame() (f *Frame, miss float64) {
 	bounds := v.samples.Bounds()
-	f := &Frame{Columns: make([]ColumnScale, v.columns)}
+	f = &Frame{Columns: make([]ColumnScale, v.columns)}
 	for a := range v.axes {
 		f.Lengths[a] = cmp.Or(bounds.Width(a)/2, 1)
 	}
 	centres := f.survey(v)
 	priors := f.settle(v, centres)
 	if fewer := f.uncramped(v, centres); fewer != nil {
-		roomy := v.Refit(fewer).Frame()
+		roomy, miss := v.Refit(fewer).probeFrame()
 		roomy.home = f.home
-		return roomy
+		return roomy, miss
 	}
 	// A frame serves any values of the unknown coefficients, so it must not rest on them.
 	v = v.WithUnknowns(nil)
@@ -78,7 +76,7 @@ func (v *View) fitFrame() *Frame {
 		}
 	}
 	f.lendNoise(v)
-	return f
+	return f, f.unexplained(v, priors)
 }
 
 // settle probes until the lengths stay put, since the neighbourhoods depend on those. It

@@ -4,33 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
 
 // scanned is the most samples that a probe looks at.
 const scanned = 1 << 14
-
-// uncramped returns fewer samples, if noisy ones are so dense that the probes spanned too little of the field,
-// and otherwise nil. Such probes find lengths that are too short, which make many tiles, each with few readings.
-func (f *Frame) uncramped(v *View, centres []tile.Point) *sample.Set {
-	const reach, excessive = 2, 2 // lengths, and times what is scanned
-	if !f.noisy || slices.Contains(f.Lengths[:v.axes], 0) || v.samples.Len() < 2*excessive*scanned {
-		return nil
-	}
-	crowds := make([]float64, len(centres))
-	for i, centre := range centres {
-		crowds[i] = float64(v.samples.Count(new(metric{v.axes, centre, f.Lengths}).cube(reach), math.MaxInt)) / scanned
-	}
-	if median(crowds) < excessive {
-		return nil
-	}
-	kept := v.samples.Thinned(f.home, int(float64(v.samples.Len())/median(crowds)/excessive))
-	if 2*len(kept) > v.samples.Len() {
-		return nil
-	}
-	return sample.NewSet(v.axes, v.columns, v.cores).With(slices.Values(kept))
-}
 
 func (v *View) probeRequest(m metric) request {
 	return request{metric: m, count: min(v.fitted, 64), least: 1e-4, core: inf, focus: v.focus, probing: true}
