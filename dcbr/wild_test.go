@@ -71,6 +71,8 @@ func TestWildReadingsDoNotVouchForEachOther(t *testing.T) {
 }
 
 func TestANarrowPeakIsNotWild(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
 	peak := func(x []float64) float64 { return math.Exp(-math.Pow(math.Hypot(x[0]-0.5, x[1]-0.5)/0.03, 2)) }
 	sys := must(pde.Parse(pde.Vars{Axes: []string{"x", "y"}, Fields: []string{"u"}}, "0.03^2*u_x + 2*(x - 0.5)*u = 0"))
 	samples := measure(append(scattered(200, 2, 20), []float64{0.5, 0.5}, []float64{0.52, 0.51}, []float64{0.49, 0.53}), peak)
@@ -80,6 +82,8 @@ func TestANarrowPeakIsNotWild(t *testing.T) {
 }
 
 func TestTheCodeOfAFailureIsLeftOut(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
 	eachMethod(t, func(t *testing.T, build builder) {
 		for name, failed := range map[string]func(i int, x []float64) bool{
 			"one sensor of six":    func(_ int, x []float64) bool { return x[0] == 0.4 },
@@ -124,6 +128,8 @@ func TestAFrozenSensorIsLeftOut(t *testing.T) {
 }
 
 func TestASensorThatWaitsForAFrontIsNotFrozen(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
 	ramp := func(x []float64) float64 { return max(0.1+0.6*x[1]-x[0], 0) }
 	model := modelOf(t, must(pde.Parse(rodVars, "u_t + 0.6*u_x = 0")), measure(lattice(9, 21), ramp))
 	if list := must(model.Audit(t.Context())).Distrusted; list != nil {
