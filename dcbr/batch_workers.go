@@ -45,7 +45,7 @@ func (m *Model) each(ctx context.Context, v *version, b batch, work func(w *work
 	run := min(b.count/(64*workers)+1, longestRun)
 	queue := newStripes((b.count+run-1)/run, workers)
 	failures := make([]map[int]error, workers)
-	var done atomic.Int64
+	progress := tally{model: m, batch: b}
 
 	group, stop := errgroup.WithContext(ctx)
 	for id := range workers {
@@ -58,11 +58,8 @@ func (m *Model) each(ctx context.Context, v *version, b batch, work func(w *work
 			for k := queue.take(id); k >= 0 && stop.Err() == nil; k = queue.take(id) {
 				end := min((k+1)*run, b.count)
 				work(w, k*run, end)
-				// One worker reports, so that the counts only rise.
-				if now := int(done.Add(int64(end - k*run))); id == 0 && now < b.count {
-					if err := m.report(Progress{b.task, now, b.count}); err != nil {
-						return err
-					}
+				if err := progress.add(end - k*run); err != nil {
+					return err
 				}
 			}
 			return nil
@@ -79,6 +76,30 @@ func (m *Model) each(ctx context.Context, v *version, b batch, work func(w *work
 		return err
 	}
 	return failed
+}
+
+// A tally counts the queries of a batch that are done.
+type tally struct {
+	model *Model
+	batch
+	done      atomic.Int64
+	reporting sync.Mutex
+	reported  int
+}
+
+// add counts some more, and tells Progress of a rising count short of the end. Any worker may,
+// since one can be held up for the whole batch, but none waits for another's report.
+func (t *tally) add(queries int) error {
+	now := int(t.done.Add(int64(queries)))
+	if now == t.count || !t.reporting.TryLock() {
+		return nil
+	}
+	defer t.reporting.Unlock()
+	if now < t.reported {
+		return nil
+	}
+	t.reported = now
+	return t.model.report(Progress{t.task, now, t.count})
 }
 
 // padded returns a slice that shares no cache line with another worker's.
