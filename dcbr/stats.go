@@ -50,10 +50,13 @@ func (m *Model) Stats() Stats {
 			}
 		}
 	}
-	if m.pairwise != nil || v.local.Frame() == nil {
+	if m.pairwise != nil {
 		return s
 	}
 	frame := v.local.Frame()
+	if frame == nil {
+		return s
+	}
 	s.Scales = slices.Clone(frame.Lengths[:len(m.axes)])
 	for c, column := range frame.Columns {
 		s.Noise, s.Offsets = append(s.Noise, max(column.Noise, m.options.Noise[c])), append(s.Offsets, column.Offset)

@@ -51,20 +51,8 @@ func (e *evidence) blankCode(ctx context.Context, rival Gatherer, column int) (b
 // blankFrozen blanks the readings in which one sensor repeats a value, if the rival clearly misses any. It starts
 // with the longest runs, and ends when a few in a row prove true.
 func (e *evidence) blankFrozen(ctx context.Context, rival Gatherer, column int) (found bool, err error) {
-	const shortest, patience, notable = 8, 3, 0.01 // readings, runs, and a share of the usual range
-	var runs [][]*reading
-	numbers := map[[2]tile.Point]int{}
-	for _, r := range e.readings {
-		if key := [2]tile.Point{tile.PointOf(r.At), {r.Values[column]}}; !math.IsNaN(r.Values[column]) {
-			if key[0][e.time] = 0; numbers[key] == 0 {
-				runs = append(runs, nil)
-				numbers[key] = len(runs)
-			}
-			runs[numbers[key]-1] = append(runs[numbers[key]-1], r)
-		}
-	}
-	runs = slices.DeleteFunc(runs, func(run []*reading) bool { return len(run) < shortest })
-	slices.SortStableFunc(runs, func(a, b []*reading) int { return len(b) - len(a) })
+	const patience, notable = 3, 0.01 // runs, and a share of the usual range
+	runs := e.longRuns(column)
 	for i, end := 0, patience; i < min(end, len(runs)); i++ {
 		low, high := e.usualRange(column)
 		_, missed, err := e.missesOf(ctx, rival, column, runs[i], notable*(high-low))
@@ -77,6 +65,31 @@ func (e *evidence) blankFrozen(ctx context.Context, rival Gatherer, column int) 
 		}
 	}
 	return found, nil
+}
+
+// longRuns groups the readings in which one sensor gives one value of a column, the largest groups first.
+func (e *evidence) longRuns(column int) (runs [][]*reading) {
+	const shortest = 8 // readings
+	type repeat struct {
+		place tile.Point
+		value float64
+	}
+	numbers := map[repeat]int{}
+	for _, r := range e.readings {
+		key := repeat{tile.PointOf(r.At), r.Values[column]}
+		if key.place[e.time] = 0; math.IsNaN(key.value) {
+			continue
+		}
+		n, known := numbers[key]
+		if !known {
+			n, runs = len(runs), append(runs, nil)
+			numbers[key] = n
+		}
+		runs[n] = append(runs[n], r)
+	}
+	runs = slices.DeleteFunc(runs, func(run []*reading) bool { return len(run) < shortest })
+	slices.SortStableFunc(runs, func(a, b []*reading) int { return len(b) - len(a) })
+	return runs
 }
 
 // missesOf asks the rival about a few of some readings. It returns for how many that has an answer, which deep
