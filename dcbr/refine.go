@@ -110,10 +110,14 @@ func (m *Model) refine(ctx context.Context, v *version, progress func(done, tota
 	if v.local.Samples().Blank() && !m.hasConditions() {
 		return nil, Report{}, ErrEmpty
 	}
+	faulty, err := v.local.Inspect(ctx)
+	if err != nil {
+		return nil, Report{Stop: Cancelled}, err
+	}
 	problem := coupled.Problem{
 		System: m.system, Samples: v.local.Samples(), Forgetful: !math.IsInf(v.cut, -1), Warm: v.refined.solution, Guesses: v.unknowns,
 		Tolerance: m.options.Tolerance, MaxBytes: int64(m.options.RefineBytes), Noise: m.options.Noise,
-		Rival: v.rival, Cores: parallel.Limit(m.options.Workers), Progress: progress,
+		Rival: v.rival, Faulty: faulty, Cores: parallel.Limit(m.options.Workers), Progress: progress,
 	}
 	if frame := v.local.Frame(); frame != nil {
 		problem.Lengths = frame.Lengths

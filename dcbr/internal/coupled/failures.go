@@ -8,19 +8,20 @@ import (
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
 
-// A sensor that has failed repeats one value, so its readings do not stand out from each other. The rival
-// leaves them out, which shows in how far it misses them.
+// The readings of a sensor that has failed do not stand out from each other.
 
 // blankFailures blanks such values of a column, and reports whether there were any.
 func (e *evidence) blankFailures(ctx context.Context, rival Gatherer, column int) (found bool, err error) {
+	for _, r := range e.readings {
+		if e.Faulty != nil && slices.ContainsFunc(e.Faulty[column], func(b tile.Box) bool { return b.Contains(r.At) }) {
+			blank(column, r)
+			found = true
+		}
+	}
 	for more := true; more && err == nil; found = found || more {
 		more, err = e.blankCode(ctx, rival, column)
 	}
-	if err != nil || e.time < 0 || e.axes == 1 {
-		return found, err
-	}
-	frozen, err := e.blankFrozen(ctx, rival, column)
-	return found || frozen, err
+	return found, err
 }
 
 // blankCode blanks every reading of an extreme value that is repeated, such as -9999, if the rival is nearer to
@@ -46,50 +47,6 @@ func (e *evidence) blankCode(ctx context.Context, rival Gatherer, column int) (b
 		}
 	}
 	return false, nil
-}
-
-// blankFrozen blanks the readings in which one sensor repeats a value, if the rival clearly misses any. It starts
-// with the longest runs, and ends when a few in a row prove true.
-func (e *evidence) blankFrozen(ctx context.Context, rival Gatherer, column int) (found bool, err error) {
-	const patience, notable = 3, 0.01 // runs, and a share of the usual range
-	runs := e.longRuns(column)
-	for i, end := 0, patience; i < min(end, len(runs)); i++ {
-		low, high := e.usualRange(column)
-		_, missed, err := e.missesOf(ctx, rival, column, runs[i], notable*(high-low))
-		if err != nil {
-			return false, err
-		}
-		if missed > 0 {
-			blank(column, runs[i]...)
-			found, end = true, i+1+patience
-		}
-	}
-	return found, nil
-}
-
-// longRuns groups the readings in which one sensor gives one value of a column, the largest groups first.
-func (e *evidence) longRuns(column int) (runs [][]*reading) {
-	const shortest = 8 // readings
-	type repeat struct {
-		place tile.Point
-		value float64
-	}
-	numbers := map[repeat]int{}
-	for _, r := range e.readings {
-		key := repeat{tile.PointOf(r.At), r.Values[column]}
-		if key.place[e.time] = 0; math.IsNaN(key.value) {
-			continue
-		}
-		n, known := numbers[key]
-		if !known {
-			n, runs = len(runs), append(runs, nil)
-			numbers[key] = n
-		}
-		runs[n] = append(runs[n], r)
-	}
-	runs = slices.DeleteFunc(runs, func(run []*reading) bool { return len(run) < shortest })
-	slices.SortStableFunc(runs, func(a, b []*reading) int { return len(b) - len(a) })
-	return runs
 }
 
 // missesOf asks the rival about a few of some readings. It returns for how many that has an answer, which deep

@@ -44,6 +44,8 @@ type Problem struct {
 	Warm *Solution
 	// Rival says which readings are wild, and keeps the places where it does better.
 	Rival Rival
+	// Faulty, unless nil, has boxes for each column, in which its readings are left out.
+	Faulty [][]tile.Box
 	// Progress is told of each round. An error from it ends the solve.
 	Progress func(done, total int) error
 }

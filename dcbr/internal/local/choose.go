@@ -26,8 +26,8 @@ const (
 )
 
 // strained is how many times its expected size a series must have for its rows to
-// count as being in conflict. From uneasy on, they may be.
-const uneasy, strained = 10, 100
+// count as being in conflict. From uneasy on, they may be. Slight strain is enough to look for a faulty sensor.
+const slightStrain, uneasy, strained = 2.5, 10, 100
 
 // firstStretch shortens the prior's lengths, since derivatives see finer features
 // than the values that those were fitted to.
@@ -46,6 +46,9 @@ func (p *patch) solve(ctx context.Context) error {
 	alone := p.check
 	if err := p.attempt(ctx, firstStretch, tightSlack); err != nil {
 		return err
+	}
+	if p.banStraining() {
+		return errBanned
 	}
 	if err := p.chooseLevel(ctx); err != nil {
 		return err

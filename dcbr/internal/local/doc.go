@@ -13,7 +13,8 @@
 //	forest       the lazy k-d trees, and when a cell is split
 //	gather       the data around a site, thinned (thin) and pooled (average)
 //	parcels      sums of plentiful readings, which all sites share
-//	prior        lengths and amplitudes by marginal likelihood (evidence), without wild readings (screen, wild, jury, frozen)
+//	prior        lengths and amplitudes by marginal likelihood (evidence), without wild readings (screen, wild, jury)
+//	faulty       sensors that stand out (standout) or repeat a value (frozen), and their trial (suspect, crosscheck)
 //	patch        the rows: data, and equations at the points from collocate, as many as need finds
 //	latent       where to start the fields that have no data, from the dips of the residual
 //	segregate    the fields of a system solved apart, where that loses nothing
@@ -27,6 +28,7 @@
 //	inherit      the error that a slab takes over, and how it moves and grows
 //	ordinary     the same as a covariance, where time is the only axis
 //	onward       a march from the end of another method's answers
+//	inspect      the faulty sensors of all the samples, for another method
 //
 // A tile is a pure function of its frame, its site and the samples near it, which
 // are put in a canonical order first. That makes answers independent of the order of

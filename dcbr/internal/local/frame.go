@@ -18,6 +18,8 @@ type Frame struct {
 	Lengths tile.Point
 	Columns []ColumnScale
 
+	faulty [][]tile.Box // the histories of each column's sensors that the probes found faulty
+
 	home    tile.Box // the cell of the lattice that anchors the tiles
 	spacing float64  // how far, in lengths, a point among the samples may be from the nearest
 	noisy   bool     // enough so that tiles average their readings, not pick among them
@@ -51,10 +53,12 @@ const (
 // that they leave unexplained.
 func (v *View) probeFrame() (f *Frame, miss float64) {
 	bounds := v.samples.Bounds()
-	f = &Frame{Columns: make([]ColumnScale, v.columns)}
+	f = &Frame{Columns: make([]ColumnScale, v.columns), faulty: make([][]tile.Box, v.columns)}
 	for a := range v.axes {
 		f.Lengths[a] = cmp.Or(bounds.Width(a)/2, 1)
 	}
+	// A frame serves any values of the unknown coefficients, so it must not rest on them.
+	v = v.WithUnknowns(nil)
 	centres := f.survey(v)
 	priors := f.settle(v, centres)
 	if fewer := f.uncramped(v, centres); fewer != nil {
@@ -62,12 +66,10 @@ func (v *View) probeFrame() (f *Frame, miss float64) {
 		roomy.home = f.home
 		return roomy, miss
 	}
-	// A frame serves any values of the unknown coefficients, so it must not rest on them.
-	v = v.WithUnknowns(nil)
 	if f.findOffsets(v, centres) {
 		f.noisy = true
 		f.settle(v, centres)
-	} else if slices.ContainsFunc(v.equations, v.usable) && !slices.Contains(f.Lengths[:v.axes], 0) {
+	} else if v.hasEquations() && !slices.Contains(f.Lengths[:v.axes], 0) {
 		if f.unresolved(priors) {
 			f.inform(v, centres)
 		}
@@ -96,6 +98,9 @@ func (f *Frame) settle(v *View, centres []tile.Point) (priors []*prior) {
 		if !slices.ContainsFunc(priors, f.roomy) {
 			each(func(w *worker, i int) *prior { return w.widen(v, f, priors[i]) })
 		}
+		for _, p := range priors {
+			f.noteFaulty(p.banned)
+		}
 		before := f.Lengths
 		f.pool(v, priors)
 		change := 0.0
@@ -116,7 +121,7 @@ func (f *Frame) newPrior(v *View, origin tile.Point, doubt float64) *prior {
 	// A tile may hold a far finer feature than most, but a longer length only ever
 	// comes from a quiet spot among its data.
 	const shortest, longest = 32, 1.5
-	p := &prior{axes: v.axes, origin: origin, columns: make([]columnPrior, v.columns)}
+	p := &prior{axes: v.axes, origin: origin, columns: make([]columnPrior, v.columns), banned: make([]blacklist, v.columns)}
 	for a, l := range f.Lengths[:v.axes] {
 		p.lengths[a] = believe(l, doubt, l/shortest, l*longest)
 	}
@@ -163,7 +168,7 @@ func (f *Frame) pool(v *View, priors []*prior) {
 // clone returns a copy of f that can be changed for a trial.
 func (f *Frame) clone() Frame {
 	trial := *f
-	trial.Columns = slices.Clone(f.Columns)
+	trial.Columns, trial.faulty = slices.Clone(f.Columns), slices.Clone(f.faulty)
 	return trial
 }
 

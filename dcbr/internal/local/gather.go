@@ -16,6 +16,7 @@ type request struct {
 	count  int     // how many data are wanted
 	focus  float64 // the power by which near ones are preferred
 	banned *blacklist
+	wary   bool                   // no solve will follow that could show a faulty sensor
 	sees   func(x []float64) bool // nil if no wall is in the way
 	last   choice                 // for the column before
 	given  [][]datum              // unless nil, single readings of each column, which are taken as they are
@@ -54,7 +55,9 @@ func (v *View) bracket(s *site) float64 {
 
 // gatherAll returns the data of every column.
 func (w *worker) gatherAll(v *View, f *Frame, q request, banned []blacklist) [][]datum {
-	exact := func(c int) bool { return !f.noisy && f.Columns[c].Noise == 0 && banned[c].readings == nil }
+	exact := func(c int) bool {
+		return !f.noisy && f.Columns[c].Noise == 0 && banned[c].isEmpty()
+	}
 	data := make([][]datum, v.columns)
 	for c, scale := range f.Columns {
 		q.column, q.banned, q.average = c, &banned[c], f.noisy

@@ -55,17 +55,14 @@ func (f *Frame) findOffsets(v *View, centres []tile.Point) (found bool) {
 // hasSensors reports whether a sample near some centre names its source, or is one of many
 // noisy ones at its place. Exact ones on a grid come from a simulation, which has no offsets.
 func (v *View) hasSensors(f *Frame, centres []tile.Point) bool {
-	const often = 4
 	lengths, bounds := f.Lengths[:v.axes], v.samples.Bounds()
-	if v.time < 0 || v.axes == 1 || bounds.Width(v.time) == 0 || slices.Contains(lengths, 0) {
+	if !v.admitsSensors() || bounds.Width(v.time) == 0 || slices.Contains(lengths, 0) {
 		return false
 	}
 	noisy := slices.ContainsFunc(f.Columns, func(s ColumnScale) bool { return s.Noise > 0 || s.stated > 0 })
 	return slices.ContainsFunc(centres, func(x tile.Point) bool {
 		r := v.samples.Nearest(nil, x[:v.axes], lengths, 1, nil)[0]
-		history := tile.Box{Lo: tile.PointOf(r.At), Hi: tile.PointOf(r.At)}
-		history.Lo[v.time], history.Hi[v.time] = -inf, inf
-		return r.Source != "" || noisy && v.samples.Count(history, often) == often
+		return r.Source != "" || noisy && v.isOftenRead(r.At)
 	})
 }
 

@@ -71,6 +71,7 @@ type prior struct {
 	origin  tile.Point
 	lengths [taylor.MaxAxes]belief
 	columns []columnPrior
+	banned  []blacklist // the readings that their data leave out
 }
 
 func (p *prior) metric() metric {

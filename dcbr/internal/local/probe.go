@@ -11,7 +11,7 @@ import (
 const scanned = 1 << 14
 
 func (v *View) probeRequest(m metric) request {
-	return request{metric: m, count: min(v.fitted, 64), least: 1e-4, core: inf, focus: v.focus, probing: true}
+	return request{metric: m, count: min(v.fitted, 64), least: 1e-4, core: inf, focus: v.focus, probing: true, wary: true}
 }
 
 // probe fits a prior, noise included, around a centre. A wide probe spans a good
@@ -103,7 +103,7 @@ func (w *worker) probeFrom(v *View, f *Frame, q request, lengths tile.Point) *pr
 			p.lengths[a] = believe(lengths[a], 0, lengths[a], lengths[a])
 		}
 	}
-	w.study(v, f, p, q, w.gatherAll(v, f, q, make([]blacklist, v.columns)), steps, (*columnPrior).suspectNoise)
+	w.study(v, f, p, q, w.gatherAll(v, f, q, p.banned), steps, (*columnPrior).suspectNoise)
 	return p
 }
 

@@ -6,18 +6,24 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/taylor"
 )
 
 // A blacklist holds the wild readings of one column in one neighbourhood.
 type blacklist struct {
 	readings []reading
-	codes    []float64 // values that are wild wherever they appear, such as -9999
-	common   []float64 // those of them that the data held more than once
+	codes    []float64  // values that are wild wherever they appear, such as -9999
+	common   []float64  // those of them that the data held more than once
+	sensors  []tile.Box // the histories of sensors that are faulty
+	frozen   []tile.Box // and of those that repeat a code
 }
 
+func (b *blacklist) isEmpty() bool { return b.readings == nil && b.sensors == nil }
+
 func (b *blacklist) holds(r reading) bool {
-	return b != nil && (slices.Contains(b.codes, r.value) || slices.Contains(b.readings, r))
+	return b != nil && (slices.Contains(b.codes, r.value) || slices.Contains(b.readings, r) ||
+		slices.ContainsFunc(b.sensors, func(history tile.Box) bool { return history.Contains(r.at[:]) }))
 }
 
 // add bans a reading that was found beside some data, and its value too if that is gross.
@@ -37,12 +43,11 @@ func (b *blacklist) addCode(value float64) {
 }
 
 // study fits p to the data that were gathered for q, and gathers them again without
-// any readings that prove wild. It returns those. Unless nil, adjust may change a column's beliefs
-// before the fit.
-func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, iterations int, adjust func(*columnPrior)) []blacklist {
+// any readings or sensors that prove wild, which it adds to p's blacklists. Unless nil, adjust
+// may change a column's beliefs before the fit.
+func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, iterations int, adjust func(*columnPrior)) {
 	const rounds = 12
-	banned, start := make([]blacklist, v.columns), p.lengths
-	few := v.fitted
+	banned, start, few := p.banned, p.lengths, v.fitted
 	if f.noisy {
 		few *= 2
 	}
@@ -70,15 +75,9 @@ func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, i
 					found = true
 				}
 			}
-			for _, r := range v.repeaters(data[c]) {
-				if round < rounds && !banned[c].holds(r) && w.isFrozen(v, f, c, r, banned[c]) {
-					banned[c].addCode(r.value)
-					banned[c].readings, found = append(banned[c].readings, r), true
-				}
-			}
 		}
-		if !found {
-			return banned
+		if !found && (round == rounds || !w.banOdd(v, f, p, q.wary)) {
+			return
 		}
 		data = w.gatherAll(v, f, q, banned)
 	}

@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -39,9 +40,16 @@ func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 			return outcome{}, err
 		}
 	} else {
-		p.wild = w.study(v, g.frame, p.prior, g.request(s), data, fitSteps, nil)
+		w.study(v, g.frame, p.prior, g.request(s), data, fitSteps, nil)
 	}
 	o, err := g.build(ctx, p)
+	for errors.Is(err, errBanned) {
+		banned := p.wild
+		p = g.newPatch(w, s)
+		copy(p.wild, banned)
+		w.study(v, g.frame, p.prior, g.request(s), w.gatherAll(v, g.frame, g.request(s), banned), fitSteps, nil)
+		o, err = g.build(ctx, p)
+	}
 	if err == nil {
 		v.cache.put(key, o)
 	}
@@ -53,7 +61,8 @@ func (g *grove) newPatch(w *worker, s *site) *patch {
 	if g.frame.sparse {
 		doubt = 0
 	}
-	return &patch{worker: w, view: g.view, frame: g.frame, site: s, prior: g.frame.newPrior(g.view, s.origin, doubt)}
+	prior := g.frame.newPrior(g.view, s.origin, doubt)
+	return &patch{worker: w, view: g.view, frame: g.frame, site: s, prior: prior, wild: prior.banned}
 }
 
 func (g *grove) request(s *site) request {
@@ -61,7 +70,7 @@ func (g *grove) request(s *site) request {
 	if g.frame.noisy {
 		q.count, q.least = g.view.noisyData, 1.6*s.core
 	}
-	if g.slab < 0 && g.view.time >= 0 && g.view.axes > 1 {
+	if g.slab < 0 && g.view.admitsSensors() {
 		q.least = max(q.least, g.view.bracket(s))
 	}
 	return q

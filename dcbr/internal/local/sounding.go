@@ -13,24 +13,32 @@ import (
 // sound solves a patch with tight equations, as far as some lengths from a point, and shows
 // it to look. If that fails it does nothing, and leaves the failure for the tiles to report.
 func (g *grove) sound(centre tile.Point, reach float64, look func(*patch)) {
-	v := g.view
-	whole := g.newSite((&metric{v.axes, centre, g.frame.Lengths}).cube(reach).Intersect(v.samples.Bounds()))
-	if whole == nil {
+	v, s, ctx := g.view, g.soundingSite(centre, reach), context.Background()
+	if s == nil {
 		return
 	}
-	sides, _ := v.sides(whole)
-	if len(sides) == 0 {
-		return
-	}
-	s, ctx := sides[0], context.Background()
 	data, _ := g.data(ctx, s) // only a forecast's can fail
 	w := v.workers.Get().(*worker)
 	defer v.workers.Put(w)
 	p := g.newPatch(w, s)
 	w.study(v, g.frame, p.prior, g.request(s), data, fitSteps, nil)
-	if p.start(firstStretch) == nil && len(p.physics) > 0 && p.attempt(ctx, firstStretch, tightSlack) == nil && p.miss < inf {
+	if p.start(firstStretch) == nil && p.tighten() {
 		look(p)
 	}
+}
+
+// soundingSite returns a site that reaches some lengths from a point, on its side of any wall, or nil.
+func (g *grove) soundingSite(centre tile.Point, reach float64) *site {
+	v := g.view
+	whole := g.newSite((&metric{v.axes, centre, g.frame.Lengths}).cube(reach).Intersect(v.samples.Bounds()))
+	if whole == nil {
+		return nil
+	}
+	sides, _ := v.sides(whole)
+	if len(sides) == 0 {
+		return nil
+	}
+	return sides[max(slices.IndexFunc(sides, func(s *site) bool { return s.only != nil && s.only(centre) }), 0)]
 }
 
 // slightest is the least noise, relative to the spread, that soundings look for.

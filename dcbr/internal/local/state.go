@@ -184,7 +184,7 @@ func (s *state) around(ctx context.Context, at *site) ([][]datum, error) {
 // how much the fields will vary, so the amplitudes stay near those of the past.
 func (p *patch) resume(ctx context.Context, from *state, data [][]datum, past *findings) error {
 	const decline = 0.3 // any less, and a series of the usual size could count as strained
-	p.from, p.wild, p.violation = from, make([]blacklist, len(data)), past.violation
+	p.from, p.violation = from, past.violation
 	for c := range data {
 		p.prior.columns[c] = p.newColumnPrior(&p.site.metric, &ColumnScale{Spread: p.frame.Columns[c].Spread}, data[c])
 		if b := &p.prior.columns[c].variances[signal]; c < len(past.amplitude) {

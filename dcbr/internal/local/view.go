@@ -103,6 +103,9 @@ func (v *View) WithUnknowns(values []float64) *View {
 
 func (v *View) usable(r *relation) bool { return v.unknowns != nil || !r.HasUnknowns() }
 
+// hasEquations reports whether any is usable.
+func (v *View) hasEquations() bool { return slices.ContainsFunc(v.equations, v.usable) }
+
 // Invalidate returns a View without the tiles that evaluated an equation at or
 // after a time. With no time axis that is all of them.
 func (v *View) Invalidate(from float64) *View {
