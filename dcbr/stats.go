@@ -66,8 +66,8 @@ func (m *Model) Stats() Stats {
 
 // An Audit lists the trouble in a model's samples.
 type Audit struct {
-	// Distrusted are the samples with a value that is left out as wild. Their other
-	// values are NaN here.
+	// Distrusted are the samples with a value that is left out as wild, or as that of a
+	// faulty sensor. Their other values are NaN here.
 	Distrusted []Sample
 	// Contradicted are the boxes in which the samples contradict the equations, and
 	// predictions fall back toward the samples.
