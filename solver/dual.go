@@ -167,21 +167,25 @@ func (d *Dual) Explain(gram, cross Matrix) error {
 			ErrInvalid, d.factor.Rows, cross.Rows, cross.Cols, gram.Rows, gram.Cols)
 	}
 	for first, block := range d.blocks(0) {
-		if part := cross.View(first, 0, block.Rows, cross.Cols); !isZero(part) {
-			kernel.SolveUT(block, part)
+		// Rows of zeros at the top stay so.
+		top := leadingZeros(cross.View(first, 0, block.Rows, cross.Cols))
+		if rest := block.Rows - top; rest > 0 {
+			part := cross.View(first+top, 0, rest, cross.Cols)
+			kernel.SolveUT(block.View(top, top, rest, rest), part)
 			kernel.RankUpdate(gram, -1, part)
 		}
 	}
 	return nil
 }
 
-func isZero(m Matrix) bool {
+// leadingZeros returns how many of the first rows of m are zero.
+func leadingZeros(m Matrix) int {
 	for i := range m.Rows {
 		if slices.ContainsFunc(m.Row(i), func(v float64) bool { return v != 0 }) {
-			return false
+			return i
 		}
 	}
-	return true
+	return m.Rows
 }
 
 // Restrict adds inequality rows gⱼ·z ≤ hⱼ to the problem that was last solved.
