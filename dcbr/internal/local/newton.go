@@ -15,6 +15,9 @@ import (
 // manyRows make a factor so dear that it pays to do without another.
 const manyRows = 900
 
+// glance is the stride at which a few of a block's points stand for all.
+const glance = 8
+
 // segregatedShare is how much of a field's error the chord method may leave in its equations. Newton's
 // method ends far within its tolerance, but this one gains only a digit a round.
 const segregatedShare = 0.2
@@ -40,13 +43,13 @@ func (p *patch) iterate(ctx context.Context) error {
 // in units of the error that leave-one-out finds.
 func (p *patch) Step(context.Context) (solver.Step, error) {
 	// The first step is usually far better than it need be, which a few points show.
-	const stride, clearly = 8, 0.01
+	const clearly = 0.01
 	step := solver.Step{Merit: math.Inf(1)}
 	if err := p.solveLinear(); err != nil {
 		return step, err
 	}
 	var err error
-	if step.Size, _ = p.defect(stride); !(step.Size <= clearly*p.site.tolerance) {
+	if step.Size, _ = p.defect(glance); !(step.Size <= clearly*p.site.tolerance) {
 		step.Size, err = p.polish()
 	}
 	p.unsettled = step.Size * p.level()
@@ -57,6 +60,7 @@ func (p *patch) Step(context.Context) (solver.Step, error) {
 // and solves with the same factor. It returns the size of the error that is left. A small
 // problem is better off with a new linearisation, which also corrects the rows.
 func (p *patch) polish() (float64, error) {
+	const safely = 0.3 // share of the tolerance below which a glance will do
 	rounds := 0
 	if p.segregated {
 		rounds = 6
@@ -68,6 +72,9 @@ func (p *patch) polish() (float64, error) {
 		before, moved := size, errs
 		if err := p.shift(moved, 1); err != nil {
 			return size, err
+		}
+		if size, _ = p.defect(glance); size <= safely*p.site.tolerance {
+			break
 		}
 		if size, errs = p.defect(1); !(size < before) {
 			err := p.shift(moved, -1)
