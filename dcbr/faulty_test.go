@@ -84,3 +84,38 @@ func TestWhatOneSensorSeesMayBeTrue(t *testing.T) {
 		}
 	}
 }
+
+func TestAFaultySensorAtAPeriodicSeam(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	ring := must(heatSystem.Within(pde.Box{Lo: []float64{faultyAt}, Hi: []float64{faultyAt + 1}}, pde.Periodic("x")))
+	wave := func(x []float64) float64 { return math.Exp(-0.4*math.Pi*math.Pi*x[1]) * math.Sin(2*math.Pi*x[0]) }
+	points := lattice(rodSensors, 21)
+	for _, x := range points {
+		x[0] = faultyAt + 0.9*x[0]
+	}
+	model := modelOf(t, ring, spoil(measure(points, wave), func(u, _ float64) float64 { return u + 0.5 }))
+	for _, x := range [][]float64{{faultyAt + 0.02, 0.3}, {faultyAt + 0.98, 0.7}} {
+		expectNear(t, "u beside the seam", answerAt(t, model, x...).Values[0], wave(x), 1e-4)
+	}
+}
+
+func TestAStreamOutlivesAFaultySensor(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	const sensor, fails, steps = 5, 25, 40
+	model := modelOf(t, heatSystem, nil)
+	for step := range steps {
+		batch := readings(step, tide)
+		if step >= fails {
+			batch[sensor].Values[0] += 0.4
+		}
+		if err := model.Add(batch...); err != nil {
+			t.Fatal(err)
+		}
+		x := []float64{batch[sensor].At[0], tick * float64(step+1)}
+		if u := answerAt(t, model, x...).Values[0]; step >= fails+10 {
+			expectNear(t, "the forecast at the sensor", u, tide(x), 1e-4)
+		}
+	}
+}
