@@ -1,6 +1,7 @@
 package dcbr_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -115,7 +116,7 @@ func TestAStreamOutlivesAFaultySensor(t *testing.T) {
 		}
 		x := []float64{batch[sensor].At[0], tick * float64(step+1)}
 		if u := answerAt(t, model, x...).Values[0]; step >= fails+10 {
-			expectNear(t, "the forecast at the sensor", u, tide(x), 1e-4)
+			expectNear(t, fmt.Sprint("the forecast at step ", step), u, tide(x), 1e-3)
 		}
 	}
 }

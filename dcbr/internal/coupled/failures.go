@@ -37,11 +37,11 @@ func (e *evidence) blankCode(ctx context.Context, rival Gatherer, column int) (b
 		if len(holders) < 2 || len(others) == 0 {
 			continue
 		}
-		answered, missed, err := e.missesOf(ctx, rival, column, holders, math.Abs(code-quantile(others, 0.5))/2)
+		rejected, err := e.rejects(ctx, rival, column, holders, math.Abs(code-quantile(others, 0.5))/2)
 		if err != nil {
 			return false, err
 		}
-		if missed > 0 && missed == answered {
+		if rejected {
 			blank(column, holders...)
 			return true, nil
 		}
@@ -49,23 +49,18 @@ func (e *evidence) blankCode(ctx context.Context, rival Gatherer, column int) (b
 	return false, nil
 }
 
-// missesOf asks the rival about a few of some readings. It returns for how many that has an answer, which deep
-// in a gap it may not, and how many of those it misses by more than its own error and a tolerance.
-func (e *evidence) missesOf(ctx context.Context, rival Gatherer, column int, readings []*reading, tolerance float64) (answered, missed int, err error) {
+// rejects asks the rival about a few readings of one value. It reports whether that misses all for which it has an
+// answer, which deep in a gap it may not, by more than its own error and a tolerance.
+func (e *evidence) rejects(ctx context.Context, rival Gatherer, column int, readings []*reading, tolerance float64) (bool, error) {
 	questions := make([]question, min(len(readings), 4))
 	for i := range questions {
 		questions[i] = question{readings[i*(len(readings)-1)/(len(questions)-1)].At, column}
 	}
 	replies, err := e.ask(ctx, rival, nil, questions...)
-	for _, r := range replies {
-		if !math.IsNaN(r.value) {
-			answered++
-		}
-		if math.Abs(r.value-readings[0].Values[column]) > max(wildSigmas*r.std, tolerance) {
-			missed++
-		}
-	}
-	return answered, missed, err
+	replies = slices.DeleteFunc(replies, func(r reply) bool { return math.IsNaN(r.value) })
+	return len(replies) > 0 && !slices.ContainsFunc(replies, func(r reply) bool {
+		return math.Abs(r.value-readings[0].Values[column]) <= max(wildSigmas*r.std, tolerance)
+	}), err
 }
 
 // blank makes a column of some readings a gap, without a change to the samples.

@@ -1,9 +1,11 @@
 package local
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
 
@@ -30,8 +32,12 @@ func (s *suspect) original(x tile.Point) tile.Point {
 	if len(v.shifts) == 1 {
 		return x
 	}
-	x, _ = v.wrap(x)
-	return tile.PointOf(v.samples.Nearest(nil, x[:v.axes], s.frame.Lengths[:v.axes], 1, measures(s.column))[0].At)
+	var near []sample.Neighbor
+	for _, shift := range v.shifts {
+		image := member{at: x}.shifted(shift).at
+		near = append(near, v.samples.Nearest(nil, image[:v.axes], s.frame.Lengths[:v.axes], 1, measures(s.column))...)
+	}
+	return tile.PointOf(slices.MinFunc(near, func(a, b sample.Neighbor) int { return cmp.Compare(a.Distance2, b.Distance2) }).At)
 }
 
 // history returns the box of some times at the place of x.
@@ -113,10 +119,11 @@ func (s *suspect) isFaulty() bool {
 	if !first.convicts() || !s.matters(first.miss) || !first.rulesOut() && s.isPossible() {
 		return false
 	}
-	return slices.ContainsFunc([]float64{1, -1, 2, -2}, func(steps float64) bool {
+	lasts := func(steps float64) bool {
 		c := s.checkAt(t+steps*step, step/3)
 		return c.convicts() && math.Abs(c.miss/first.miss) > lasting
-	})
+	}
+	return lasts(1) || lasts(-1) || lasts(0.5) && lasts(-0.5) || lasts(2) || lasts(-2)
 }
 
 // isOff is the lesser case that does against a sensor that has been convicted at another time.
