@@ -66,7 +66,7 @@ func TestAFaultySensorDoesNotSpoilACoefficient(t *testing.T) {
 func TestWhatOneSensorSeesMayBeTrue(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
-	spot := func(x []float64) float64 { return math.Exp(-math.Pow((x[0]-faultyAt)/0.05, 2)) }
+	spot := func(x []float64) float64 { return math.Exp(-400 * (x[0] - faultyAt) * (x[0] - faultyAt)) }
 	for name, c := range map[string]struct {
 		equation string
 		field    func(x []float64) float64
