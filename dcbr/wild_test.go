@@ -103,6 +103,22 @@ func TestTheCodeOfAFailureIsLeftOut(t *testing.T) {
 	})
 }
 
+func TestACodeIsLeftOutBesideOthers(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	eachMethod(t, func(t *testing.T, build builder) {
+		samples := measure(scattered(300, 2, 32), decay)
+		for i := range 60 {
+			samples[i].Values[0] = -999
+		}
+		for i := range 8 {
+			samples[60+i].Values[0] = -9999
+		}
+		samples[70].Values[0] = -1e6
+		expectBelow(t, "the error", rmsError(t, build(heatSystem, samples), decay), 1e-4)
+	})
+}
+
 func TestAPlateauIsNoCode(t *testing.T) {
 	front := func(x []float64) float64 {
 		return 0.5 - 0.5*math.Tanh((x[0]-0.2-0.2*x[1])/0.004) + 1e-9*max(x[0]-0.5, 0)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
 
@@ -31,10 +32,10 @@ func (e *evidence) blankCode(ctx context.Context, rival Gatherer, column int) (b
 	if len(values) < leastReadings {
 		return false, nil
 	}
-	for _, code := range []float64{slices.Min(values), slices.Max(values)} {
+	for _, code := range sample.RepeatedExtremes(values, 2) {
 		holders := slices.DeleteFunc(slices.Clone(e.readings), func(r *reading) bool { return r.Values[column] != code })
 		others := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return v == code })
-		if len(holders) < 2 || len(others) == 0 {
+		if len(others) == 0 {
 			continue
 		}
 		rejected, err := e.rejects(ctx, rival, column, holders, math.Abs(code-quantile(others, 0.5))/2)

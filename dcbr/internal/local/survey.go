@@ -89,9 +89,9 @@ func (f *Frame) spreadSamples(v *View, column, count int) []sample.Neighbor {
 func (f *Frame) findCode(v *View, column int, samples []sample.Neighbor) (code float64, found bool) {
 	const veryFar = 100 // widths of the usual range
 	values := valuesOf(v.dataOf(samples, column))
-	for _, code := range []float64{slices.Min(values), slices.Max(values)} {
+	for _, code := range sample.RepeatedExtremes(values, len(values)/20) {
 		others := slices.DeleteFunc(slices.Clone(values), func(value float64) bool { return value == code })
-		if repeats := len(values) - len(others); repeats < len(values)/20 || 2*repeats > len(values) {
+		if 2*len(others) < len(values) {
 			continue
 		}
 		usual := usualRange(others)
