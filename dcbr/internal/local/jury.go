@@ -24,13 +24,7 @@ const fewestJurors = 8
 // newJury returns nil if a reading's place acquits it.
 func (v *View) newJury(f *Frame, column int, suspect reading) *jury {
 	j := &jury{scale: &f.Columns[column], suspect: datum{at: suspect.at, value: suspect.value, share: 1}}
-	gross := j.scale.isGross(suspect.value)
-	near := v.samples.Nearest(nil, suspect.at[:v.axes], f.Lengths[:v.axes], 12*(v.axes+1), func(r sample.Reading) bool {
-		// A failed sensor repeats its code, which is no corroboration. Nor is a code on the other side.
-		value := r.Values[column]
-		opposite := gross && j.scale.isGross(value) && (value > j.scale.high) != (suspect.value > j.scale.high)
-		return !math.IsNaN(value) && !opposite && (value != suspect.value || !gross && tile.PointOf(r.At) != suspect.at)
-	})
+	near := v.witnesses(f, column, suspect)
 	if len(near) < fewestJurors || inLayer(suspect, near, column) {
 		return nil
 	}
@@ -43,6 +37,39 @@ func (v *View) newJury(f *Frame, column int, suspect reading) *jury {
 	}
 	j.beside = slices.Clone(j.data[:min(2*v.axes+4, len(j.data))])
 	return j
+}
+
+// witnesses returns the samples nearest to a suspect that can speak to it. A failed sensor repeats its code, which
+// is no corroboration. Nor is a code on the other side, or another code on the same.
+func (v *View) witnesses(f *Frame, column int, suspect reading) (near []sample.Neighbor) {
+	const repeats, mostCodes = 3, 3
+	scale := &f.Columns[column]
+	gross, codes := scale.isGross(suspect.value), []float64{suspect.value}
+	for {
+		near = v.samples.Nearest(near, suspect.at[:v.axes], f.Lengths[:v.axes], 12*(v.axes+1), func(r sample.Reading) bool {
+			value := r.Values[column]
+			if !gross {
+				return !math.IsNaN(value) && (value != suspect.value || tile.PointOf(r.At) != suspect.at)
+			}
+			opposite := scale.isGross(value) && (value > scale.high) != (suspect.value > scale.high)
+			return !math.IsNaN(value) && !opposite && !slices.Contains(codes, value)
+		})
+		if !gross || len(codes) > mostCodes {
+			return near
+		}
+		others := slices.DeleteFunc(sample.RepeatedExtremes(valuesOf(v.dataOf(near, column)), repeats), func(value float64) bool { return !scale.isGross(value) })
+		if len(others) == 0 || !v.isRepeated(f, column, suspect) {
+			return near
+		}
+		codes = append(codes, others...)
+	}
+}
+
+// isRepeated reports whether another of the samples around a reading has its value. One on the way up to a plateau has none.
+func (v *View) isRepeated(f *Frame, column int, r reading) bool {
+	return slices.ContainsFunc(v.samples.Nearest(nil, r.at[:v.axes], f.Lengths[:v.axes], 12*(v.axes+1), nil), func(n sample.Neighbor) bool {
+		return n.Values[column] == r.value && n.Distance2 > 0
+	})
 }
 
 // nearest returns the range of the nearest jurors' values.
