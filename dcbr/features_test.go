@@ -11,8 +11,8 @@ import (
 )
 
 // Each of these falls between the nodes of a plain first mesh.
-func TestNarrowFeaturesAreFound(t *testing.T) {
-	skipIfShort(t)
+func TestSlowNarrowFeaturesAreFound(t *testing.T) {
+	skipUnlessSlow(t)
 	t.Parallel()
 	line := spanning(0, 1)
 	heater := posed("x", "u_xx = -50*heaviside(0.01 - abs(x - 0.37))", line, nil, onWalls("u = 0"))

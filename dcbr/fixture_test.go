@@ -1,6 +1,7 @@
 package dcbr_test
 
 import (
+	"flag"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -169,5 +170,15 @@ func eachMethod(t *testing.T, test func(t *testing.T, build func(*pde.System, []
 func skipIfShort(t *testing.T) {
 	if testing.Short() {
 		t.Skip("takes too long for -short")
+	}
+}
+
+var slow = flag.Bool("slow", false, "also run the tests whose names start with TestSlow")
+
+// skipUnlessSlow keeps the dearest tests out of a plain run.
+func skipUnlessSlow(t *testing.T) {
+	t.Helper()
+	if !*slow {
+		t.Skip("needs -slow")
 	}
 }

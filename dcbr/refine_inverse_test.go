@@ -30,8 +30,8 @@ func TestRefineEstimatesAViscosity(t *testing.T) {
 }
 
 // A tracer is let into a clean column, so the conditions disagree at a corner. The solution is Ogata and Banks's.
-func TestACornerDoesNotBiasACoefficient(t *testing.T) {
-	skipIfShort(t)
+func TestSlowACornerDoesNotBiasACoefficient(t *testing.T) {
+	skipUnlessSlow(t)
 	t.Parallel()
 	column := spanning(0, 2, 0, 0.8)
 	s := posed("xt", "u_t + v*u_x = d*u_xx", column, nil, atStart("u = 0"), pde.On(column.Lower(0), "u = 1"), pde.On(column.Upper(0), "u_x = 0"))
@@ -151,8 +151,8 @@ func TestPressureComesFromVelocities(t *testing.T) {
 	s.expect(t, m, 1e-5)
 }
 
-func TestRefineShootsAcrossTwoSpaceAxes(t *testing.T) {
-	skipIfShort(t)
+func TestSlowRefineShootsAcrossTwoSpaceAxes(t *testing.T) {
+	skipUnlessSlow(t)
 	t.Parallel()
 	s := scene{
 		vars: overAxes("xyt"), equations: []string{"u_t + 0.2*u_x = 0.03*lap(u) + 0.2*u"}, box: spanning(0.3, 5.1, 0.8, 5.6, 0, 2),
@@ -183,8 +183,8 @@ func TestRefineShootsAcrossTwoSpaceAxes(t *testing.T) {
 
 // A loose fit to these samples has fourth derivatives that are mostly noise, from which
 // the stiffness comes out as next to nothing.
-func TestNoiseDoesNotShrinkACoefficient(t *testing.T) {
-	skipIfShort(t)
+func TestSlowNoiseDoesNotShrinkACoefficient(t *testing.T) {
+	skipUnlessSlow(t)
 	t.Parallel()
 	s := scene{
 		vars: overAxes("xt"), equations: []string{"u_tt + stiffness*u_xxxx = 0"}, box: spanning(0, math.Pi, 0, 2),
@@ -199,8 +199,8 @@ func TestNoiseDoesNotShrinkACoefficient(t *testing.T) {
 }
 
 // Theis's drawdown is singular at the well and at the start, both just outside the samples.
-func TestAPumpingTestGivesTheTransmissivity(t *testing.T) {
-	skipIfShort(t)
+func TestSlowAPumpingTestGivesTheTransmissivity(t *testing.T) {
+	skipUnlessSlow(t)
 	t.Parallel()
 	const storativity, transmissivity, faint = 2e-4, 2e-3, 1e-10
 	s := scene{
@@ -214,8 +214,8 @@ func TestAPumpingTestGivesTheTransmissivity(t *testing.T) {
 }
 
 // At a Poisson's ratio of 1 the equations lose an order, and can follow any noise.
-func TestAFitThatFailsClaimsNoCoefficient(t *testing.T) {
-	skipIfShort(t)
+func TestSlowAFitThatFailsClaimsNoCoefficient(t *testing.T) {
+	skipUnlessSlow(t)
 	t.Parallel()
 	vars := pde.Vars{Axes: []string{"x", "y"}, Fields: []string{"u", "v"}, Unknown: map[string]float64{"nu": 0.75}}
 	sys := must(pde.Parse(vars, "u_xx + (1-nu)/2*u_yy + (1+nu)/2*v_xy = 0", "v_yy + (1-nu)/2*v_xx + (1+nu)/2*u_xy = 0"))
