@@ -1,7 +1,6 @@
 package local
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -14,7 +13,7 @@ type crosscheck struct {
 	// The miss in standard deviations, by those sensors alone and with the equations.
 	alone, informed float64
 	duration        float64   // their length of time
-	odd             []reading // of those, not beside the suspect, that may be faulty themselves
+	odd             []reading // of those, not beside the suspect, that may be faulty and hide its fault
 }
 
 // crosscheck judges some readings of the suspect by the data that the blacklists leave.
@@ -26,22 +25,23 @@ func (s *suspect) crosscheck(own []datum, banned []blacklist) (c crosscheck) {
 	}
 	c.duration = p.prior.lengths[s.view.time].value
 	c.miss, c.alone = p.missOf(s.column, own)
-	if !s.view.hasEquations() {
-		c.informed = c.alone // a coefficient is to be estimated, which a faulty sensor would ruin
-	} else if (c.alone > hint || s.column >= s.view.fields) && p.tighten() {
+	tight := s.view.hasEquations() && (c.alone > hint || s.column >= s.view.fields) && p.tighten()
+	if tight {
 		c.miss, c.informed = p.missOf(s.column, own)
+	} else if !s.view.hasEquations() {
+		c.informed = c.alone // a coefficient is to be estimated, which a faulty sensor would ruin
+	}
+	if c.convicts() || !s.matters(c.miss) {
+		return c
+	}
+	if tight {
 		c.odd = p.strainingSensors(s.column)
 	}
-	if c.odd == nil && s.matters(c.miss) {
+	if c.odd == nil {
 		c.odd = s.oddSensors(s.view, s.frame, p.prior, s.column)
 	}
 	c.odd = slices.DeleteFunc(c.odd, func(r reading) bool { return p.adjacent(s.column, s.at, r.at) })
 	return c
-}
-
-// tighten solves a patch that has started with tight equations, and reports whether it could.
-func (p *patch) tighten() bool {
-	return len(p.physics) > 0 && p.attempt(context.Background(), firstStretch, tightSlack) == nil && p.miss < inf
 }
 
 // patchAround returns a patch that has fitted the data around a point of the suspect's history. It is nil unless

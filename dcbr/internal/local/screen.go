@@ -37,9 +37,9 @@ func (b *blacklist) add(r reading, scale *ColumnScale, data []datum) {
 	}
 }
 
-// addCode bans a value that many readings hold. It leaves any copy of b as it was.
+// addCode bans a value that many readings hold.
 func (b *blacklist) addCode(value float64) {
-	b.codes, b.common = append(slices.Clip(b.codes), value), append(slices.Clip(b.common), value)
+	b.codes, b.common = append(b.codes, value), append(b.common, value)
 }
 
 // study fits p to the data that were gathered for q, and gathers them again without

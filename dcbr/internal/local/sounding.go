@@ -27,6 +27,11 @@ func (g *grove) sound(centre tile.Point, reach float64, look func(*patch)) {
 	}
 }
 
+// tighten solves a patch that has started with tight equations, and reports whether it could.
+func (p *patch) tighten() bool {
+	return len(p.physics) > 0 && p.attempt(context.Background(), firstStretch, tightSlack) == nil && p.miss < inf
+}
+
 // soundingSite returns a site that reaches some lengths from a point, on its side of any wall, or nil.
 func (g *grove) soundingSite(centre tile.Point, reach float64) *site {
 	v := g.view

@@ -96,7 +96,7 @@ func (s *suspect) checkAt(t, way float64) crosscheck {
 	first := s.crosscheck(own, banned)
 	c := first
 	for range mostExcused {
-		if c.convicts() || !s.matters(c.miss) || len(c.odd) == 0 {
+		if len(c.odd) == 0 {
 			break
 		}
 		banned = v.withoutSensor(s.original(c.odd[0].at), banned)
