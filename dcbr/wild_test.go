@@ -6,8 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/dcbr-go/dcbr/pde"
 )
 
@@ -46,8 +44,8 @@ func TestAFrontIsNotWild(t *testing.T) {
 
 func TestABoundaryLayerIsNotWild(t *testing.T) {
 	layer := func(x []float64) float64 { return 1 - math.Exp((x[0]-1)/0.02) }
-	sys := must(pde.Parse(pde.Vars{Axes: []string{"x"}, Fields: []string{"u"}}, "0.02*u_xx = u_x"))
-	model := modelOf(t, sys, measure(slices.Collect(slices.Chunk(floats.Span(make([]float64, 25), 0, 1), 1)), layer))
+	sys := must(pde.Parse(lineVars, "0.02*u_xx = u_x"))
+	model := modelOf(t, sys, measure(evenly(25), layer))
 	for _, x := range []float64{0.95, 0.98, 1} {
 		expectNear(t, "u in the layer", answerAt(t, model, x).Values[0], layer([]float64{x}), 0.05)
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 // consensus returns the standard deviation of a column's noise if the probes agree on
@@ -53,6 +55,20 @@ func consensus(priors []*prior, column int) float64 {
 		if 10*agreeing > 6*len(all) && 5*against < len(all) {
 			return middle[0]
 		}
+	}
+	return noiseFloor(priors, column)
+}
+
+// noiseFloor returns the noise of a field that is quiet in some places and too fine for the samples in others,
+// where probes cannot tell. It is zero unless the probe that misses least is missed all over, by about the noise
+// that it finds. The foot of a feature is missed only here and there.
+func noiseFloor(priors []*prior, column int) float64 {
+	const quieter, about = 9, 4 // ratios of variances
+	const allOver = 0.2         // the median squared z-score over the mean, which is 0.45 for a normal law
+	c := &slices.MinFunc(priors, func(p, q *prior) int { return cmp.Compare(p.columns[column].miss, q.columns[column].miss) }).columns[column]
+	found := c.variances[noise].value
+	if c.showsNoise() && c.miss < min(about*found, square(usualMiss(priors, column))/quieter) && median(c.surprise) > allOver*stat.Mean(c.surprise, nil) {
+		return math.Sqrt(found)
 	}
 	return 0
 }

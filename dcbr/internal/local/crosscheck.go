@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+	"github.com/dcbr-go/dcbr/taylor"
 )
 
 // A crosscheck is what the sensors around a suspect say of its readings about one time.
@@ -53,7 +54,7 @@ func (s *suspect) patchAround(x tile.Point, banned []blacklist) *patch {
 	if !v.surrounds(bounds, x) {
 		return nil
 	}
-	g := v.newForest(f).past
+	g := v.bareGrove(f)
 	at := g.soundingSite(x, reach)
 	if at == nil {
 		return nil
@@ -65,8 +66,7 @@ func (s *suspect) patchAround(x tile.Point, banned []blacklist) *patch {
 		return nil
 	}
 	// The frame's lengths are only a start, since the suspect may have shortened them.
-	p := g.newPatch(s.worker, at)
-	p.prior = f.newPrior(v, x, doubt)
+	p := g.newPatch(s.worker, at, f.newPrior(v, x, doubt))
 	for a := range v.axes {
 		p.prior.lengths[a].most = max(p.prior.lengths[a].most, longestLength*bounds.Width(a))
 	}
@@ -126,17 +126,24 @@ func (p *patch) missOf(column int, data []datum) (miss, sigmas float64) {
 	}
 	widening *= max(1, widening/much)
 
-	b, c := p.newBlock(p.view.measures[column], &points{at: positions(data)}), &p.prior.columns[column]
+	c := &p.prior.columns[column]
+	misses, rows := p.missesAt(column, data)
+	variances, _ := p.remaining(rows)
+	variance := median(variances) + c.variances[offset].value + c.errorVariance(&data[0])/float64(len(data))
+	miss = median(misses)
+	return miss, math.Abs(miss) / math.Sqrt(widening*variance)
+}
+
+// missesAt returns by how much the solution misses some further data of a column, and the rows that they would have.
+func (p *patch) missesAt(column int, data []datum) ([]float64, *taylor.Rows) {
+	b := p.newBlock(p.view.measures[column], &points{at: positions(data)})
 	p.nonlinearTerms([]*block{b})
 	p.linearise(b, b.next)
 	misses := p.apply(p.solution, &b.Rows)
 	for i := range misses {
 		misses[i] += b.constant[i] - data[i].value
 	}
-	variances, _ := p.remaining(&b.Rows)
-	variance := median(variances) + c.variances[offset].value + c.errorVariance(&data[0])/float64(len(data))
-	miss = median(misses)
-	return miss, math.Abs(miss) / math.Sqrt(widening*variance)
+	return misses, &b.Rows
 }
 
 // adjacent reports whether a column has fewer than two sensors between two places.

@@ -23,6 +23,9 @@ type datum struct {
 	sifted   bool // some were left out as spikes
 }
 
+// holds reports whether a reading is one of the extremes.
+func (d *datum) holds(r reading) bool { return d.extremes[0] == r || d.extremes[1] == r }
+
 type reading struct {
 	at    tile.Point
 	value float64

@@ -14,6 +14,7 @@
 //	gather       the data around a site, thinned (thin) and pooled (average)
 //	parcels      sums of plentiful readings, which all sites share
 //	prior        lengths and amplitudes by marginal likelihood (evidence), without wild readings (screen, wild, jury)
+//	appeal       readings that seemed wild, but prove to be a narrow feature
 //	faulty       sensors that stand out (standout) or repeat a value (frozen), and their trial (suspect, crosscheck)
 //	patch        the rows: data, and equations at the points from collocate, as many as need finds
 //	latent       where to start the fields that have no data, from the dips of the residual

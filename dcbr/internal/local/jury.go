@@ -21,6 +21,10 @@ type jury struct {
 // fewestJurors is how many neighbours a verdict takes.
 const fewestJurors = 8
 
+// jurors returns how many neighbours a verdict may use, and beside how many of them are next to the suspect.
+func (m *Method) jurors() int { return 12 * (m.axes + 1) }
+func (m *Method) beside() int { return 2*m.axes + 4 }
+
 // newJury returns nil if a reading's place acquits it.
 func (v *View) newJury(f *Frame, column int, suspect reading) *jury {
 	j := &jury{scale: &f.Columns[column], suspect: datum{at: suspect.at, value: suspect.value, share: 1}}
@@ -35,7 +39,7 @@ func (v *View) newJury(f *Frame, column int, suspect reading) *jury {
 	if tame := slices.DeleteFunc(slices.Clone(j.data), func(d datum) bool { return j.scale.isGross(d.value) }); 5*len(tame) >= 4*len(j.data) {
 		j.data = tame
 	}
-	j.beside = slices.Clone(j.data[:min(2*v.axes+4, len(j.data))])
+	j.beside = slices.Clone(j.data[:min(v.beside(), len(j.data))])
 	return j
 }
 
@@ -46,7 +50,7 @@ func (v *View) witnesses(f *Frame, column int, suspect reading) (near []sample.N
 	scale := &f.Columns[column]
 	gross, codes := scale.isGross(suspect.value), []float64{suspect.value}
 	for {
-		near = v.samples.Nearest(near, suspect.at[:v.axes], f.Lengths[:v.axes], 12*(v.axes+1), func(r sample.Reading) bool {
+		near = v.samples.Nearest(near, suspect.at[:v.axes], f.Lengths[:v.axes], v.jurors(), func(r sample.Reading) bool {
 			value := r.Values[column]
 			if !gross {
 				return !math.IsNaN(value) && (value != suspect.value || tile.PointOf(r.At) != suspect.at)
@@ -67,7 +71,7 @@ func (v *View) witnesses(f *Frame, column int, suspect reading) (near []sample.N
 
 // isRepeated reports whether another of the samples around a reading has its value. One on the way up to a plateau has none.
 func (v *View) isRepeated(f *Frame, column int, r reading) bool {
-	return slices.ContainsFunc(v.samples.Nearest(nil, r.at[:v.axes], f.Lengths[:v.axes], 12*(v.axes+1), nil), func(n sample.Neighbor) bool {
+	return slices.ContainsFunc(v.samples.Nearest(nil, r.at[:v.axes], f.Lengths[:v.axes], v.jurors(), nil), func(n sample.Neighbor) bool {
 		return n.Values[column] == r.value && n.Distance2 > 0
 	})
 }

@@ -30,7 +30,7 @@ func (f *Frame) findOffsets(v *View, centres []tile.Point) (found bool) {
 		trial.Columns[c].Offset = supposed * f.Columns[c].Spread
 	}
 	hinted := false
-	for c, d := range v.newForest(&trial).past.discrepanciesAt(centres[0]) {
+	for c, d := range v.bareGrove(&trial).discrepanciesAt(centres[0]) {
 		if fit := f.Columns[c].fitOffsets([]discrepancy{d}, 0); fit.gain > hint {
 			trial.Columns[c].Offset, hinted = fit.best, true
 		}
@@ -40,7 +40,7 @@ func (f *Frame) findOffsets(v *View, centres []tile.Point) (found bool) {
 	}
 	// Offsets that were taken for the field have shrunk the lengths to the sensors' spacing.
 	trial.settle(v, centres)
-	g, all := v.newForest(&trial).past, make([][]discrepancy, v.columns)
+	g, all := v.bareGrove(&trial), make([][]discrepancy, v.columns)
 	for _, centre := range centres[:min(len(centres), probes)] {
 		for c, d := range g.discrepanciesAt(centre) {
 			all[c] = append(all[c], d)

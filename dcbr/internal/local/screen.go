@@ -6,48 +6,15 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 	"github.com/dcbr-go/dcbr/taylor"
 )
-
-// A blacklist holds the wild readings of one column in one neighbourhood.
-type blacklist struct {
-	readings []reading
-	codes    []float64  // values that are wild wherever they appear, such as -9999
-	common   []float64  // those of them that the data held more than once
-	sensors  []tile.Box // the histories of sensors that are faulty
-	frozen   []tile.Box // and of those that repeat a code
-}
-
-func (b *blacklist) isEmpty() bool { return b.readings == nil && b.sensors == nil }
-
-func (b *blacklist) holds(r reading) bool {
-	return b != nil && (slices.Contains(b.codes, r.value) || slices.Contains(b.readings, r) ||
-		slices.ContainsFunc(b.sensors, func(history tile.Box) bool { return history.Contains(r.at[:]) }))
-}
-
-// add bans a reading that was found beside some data, and its value too if that is gross.
-func (b *blacklist) add(r reading, scale *ColumnScale, data []datum) {
-	if b.readings = append(b.readings, r); !scale.isGross(r.value) {
-		return
-	}
-	holds := func(d datum) bool { return d.extremes[0].value == r.value || d.extremes[1].value == r.value }
-	if b.codes = append(b.codes, r.value); slices.ContainsFunc(data[slices.IndexFunc(data, holds)+1:], holds) {
-		b.common = append(b.common, r.value)
-	}
-}
-
-// addCode bans a value that many readings hold.
-func (b *blacklist) addCode(value float64) {
-	b.codes, b.common = append(b.codes, value), append(b.common, value)
-}
 
 // study fits p to the data that were gathered for q, and gathers them again without
 // any readings or sensors that prove wild, which it adds to p's blacklists. Unless nil, adjust
 // may change a column's beliefs before the fit.
 func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, iterations int, adjust func(*columnPrior)) {
 	const rounds = 12
-	banned, start, few := p.banned, p.lengths, v.fitted
+	start, few, pardoned := p.lengths, v.fitted, make([]bool, v.columns)
 	if f.noisy {
 		few *= 2
 	}
@@ -62,25 +29,39 @@ func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, i
 				adjust(&p.columns[c])
 			}
 		}
-		w.fit(p, few, iterations)
-		found := false
-		for c := range p.columns {
-			suspects := f.Columns[c].suspects(&p.columns[c])
-			if banned[c].readings != nil { // where there is one, there may be many
-				suspects = append(suspects, f.Columns[c].outliers(&p.columns[c])...)
-			}
-			for _, suspect := range suspects {
-				if round < rounds && !banned[c].holds(suspect) && w.isWild(v, f, c, suspect, banned[c].standardFor(data[c])) {
-					banned[c].add(suspect, &f.Columns[c], data[c])
-					found = true
-				}
-			}
-		}
-		if !found && (round == rounds || !w.banOdd(v, f, p, q.wary)) {
+		if w.fit(p, few, iterations); round == rounds {
 			return
 		}
-		data = w.gatherAll(v, f, q, banned)
+		changed := false
+		for c := range p.columns {
+			changed = !pardoned[c] && w.banWild(v, f, p, c) || changed
+		}
+		for c := 0; c < v.columns && !changed; c++ {
+			if !pardoned[c] && w.pardon(v, f, p, q, c) {
+				pardoned[c], changed = true, true
+			}
+		}
+		if !changed && !w.banOdd(v, f, p, q.wary) {
+			return
+		}
+		data = w.gatherAll(v, f, q, p.banned)
 	}
+}
+
+// banWild bans the suspects among a column's data that prove wild, and reports whether any did.
+func (w *worker) banWild(v *View, f *Frame, p *prior, column int) (found bool) {
+	scale, banned, data := &f.Columns[column], &p.banned[column], p.columns[column].data
+	suspects := scale.suspects(&p.columns[column])
+	if banned.readings != nil { // where there is one, there may be many
+		suspects = append(suspects, scale.outliers(&p.columns[column])...)
+	}
+	for _, suspect := range suspects {
+		if !banned.holds(suspect) && w.isWild(v, f, column, suspect, banned.standardFor(data)) {
+			banned.add(suspect, scale, data)
+			found = true
+		}
+	}
+	return found
 }
 
 // newColumnPrior starts from the frame's noise and the data's own size.

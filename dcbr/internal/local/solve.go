@@ -30,7 +30,7 @@ func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 	}
 	w := v.workers.Get().(*worker)
 	defer v.workers.Put(w)
-	p := g.newPatch(w, s)
+	p := g.newPatch(w, s, g.newPrior(s))
 	if s.resumes() {
 		past, err := g.origin(ctx, s)
 		if err == nil {
@@ -45,7 +45,7 @@ func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 	o, err := g.build(ctx, p)
 	for errors.Is(err, errBanned) {
 		banned := p.wild
-		p = g.newPatch(w, s)
+		p = g.newPatch(w, s, g.newPrior(s))
 		copy(p.wild, banned)
 		w.study(v, g.frame, p.prior, g.request(s), w.gatherAll(v, g.frame, g.request(s), banned), fitSteps, nil)
 		o, err = g.build(ctx, p)
@@ -56,12 +56,16 @@ func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 	return o, err
 }
 
-func (g *grove) newPatch(w *worker, s *site) *patch {
+// newPrior returns the prior that a site's fit starts from.
+func (g *grove) newPrior(s *site) *prior {
 	doubt := g.view.doubt
 	if g.frame.sparse {
 		doubt = 0
 	}
-	prior := g.frame.newPrior(g.view, s.origin, doubt)
+	return g.frame.newPrior(g.view, s.origin, doubt)
+}
+
+func (g *grove) newPatch(w *worker, s *site, prior *prior) *patch {
 	return &patch{worker: w, view: g.view, frame: g.frame, site: s, prior: prior, wild: prior.banned}
 }
 

@@ -10,6 +10,15 @@ import (
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
 
+// bareGrove returns a grove of the past with no tree, for patches that make no tile. Its frame need have no lattice yet.
+func (v *View) bareGrove(f *Frame) *grove {
+	g := &grove{forest: &forest{view: v, frame: f}, slab: -1, reach: v.domain()}
+	if v.time >= 0 {
+		g.last = v.samples.Bounds().Hi[v.time]
+	}
+	return g
+}
+
 // sound solves a patch with tight equations, as far as some lengths from a point, and shows
 // it to look. If that fails it does nothing, and leaves the failure for the tiles to report.
 func (g *grove) sound(centre tile.Point, reach float64, look func(*patch)) {
@@ -20,7 +29,7 @@ func (g *grove) sound(centre tile.Point, reach float64, look func(*patch)) {
 	data, _ := g.data(ctx, s) // only a forecast's can fail
 	w := v.workers.Get().(*worker)
 	defer v.workers.Put(w)
-	p := g.newPatch(w, s)
+	p := g.newPatch(w, s, g.newPrior(s))
 	w.study(v, g.frame, p.prior, g.request(s), data, fitSteps, nil)
 	if p.start(firstStretch) == nil && p.tighten() {
 		look(p)
@@ -69,7 +78,7 @@ type trial struct {
 func (s search) try(f Frame) trial {
 	const judges = 8 // samples in a site
 	v := s.view
-	g, checks := v.newForest(&f).past, make([]check, len(s.centres))
+	g, checks := v.bareGrove(&f), make([]check, len(s.centres))
 	v.cores.Each(len(checks), func(_, i int) {
 		near := v.samples.Nearest(nil, s.centres[i][:v.axes], f.Lengths[:v.axes], judges, nil)
 		checks[i] = unsolved

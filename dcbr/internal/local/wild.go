@@ -79,16 +79,16 @@ func (w *worker) hear(v *View, f *Frame, j *jury) (h hearing) {
 		h.oddest = floats.MaxIdx(c.surprise)
 		h.surprise = c.surprise[h.oddest]
 	}
-	if miss, variance := w.missAt(p, j.suspect); math.Abs(miss) > j.tolerance() {
+	if miss, variance := w.missAt(p, 0, j.suspect); math.Abs(miss) > j.tolerance() {
 		h.sigmas = math.Abs(miss) / math.Sqrt(variance)
 	}
 	h.level = c.trend.variance == 0
 	return h
 }
 
-// missAt returns by how much the data of p's one column miss another datum, and the variance of that miss.
-func (w *worker) missAt(p *prior, other datum) (miss, variance float64) {
-	c, ruler := p.columns[0], p.metric()
+// missAt returns by how much the data of one of p's columns miss another datum, and the variance of that miss.
+func (w *worker) missAt(p *prior, column int, other datum) (miss, variance float64) {
+	c, ruler := p.columns[column], p.metric()
 	c.data = append(slices.Clip(c.data), other)
 	n, size := len(c.data), c.variances[signal].value
 	w.matrix.Resize(n, n)

@@ -1,0 +1,154 @@
+package local
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
+)
+
+// A true feature that only a few samples see, such as the start of a decay or a narrow pulse, looks wild to
+// the quiet samples around it. But its readings predict each other, above all through the equations, and
+// spikes do not. So the convicts of a neighbourhood are heard once more, together.
+
+// An appeal is the data of a neighbourhood with the convicts of one column put back.
+type appeal struct {
+	*worker
+	view    *View
+	frame   *Frame
+	without *prior // fitted to the other data
+	column  int
+	data    [][]datum
+	charges map[tile.Point]float64 // the square by which those miss each datum that holds a convict
+}
+
+// Squared misses, as shares of the charges, that decide an appeal.
+const hopeless, convincing, beyondChance = 1.2, 0.7, 0.1
+
+// pardon takes off a column's blacklist the readings of a true feature, and reports whether there were any.
+func (w *worker) pardon(v *View, f *Frame, without *prior, q request, column int) bool {
+	const hearings, towering = 3, 10 // the last is a ratio of charges
+	banned := &without.banned[column]
+	if banned.readings == nil || len(without.columns[column].data) == 0 {
+		return false
+	}
+	lenient := slices.Clone(without.banned)
+	lenient[column].readings, lenient[column].codes = nil, banned.common
+	a := appeal{w, v, f, without, column, w.gatherAll(v, f, q, lenient), map[tile.Point]float64{}}
+	for _, d := range a.data[column] {
+		if slices.ContainsFunc(banned.readings, d.holds) {
+			miss, _ := w.missAt(without, column, d)
+			a.charges[d.at] = square(miss)
+		}
+	}
+	for range hearings {
+		worst, total := a.worst()
+		if total > 0 && a.succeeds(worst, total) {
+			banned.release(a.data[column])
+			return true
+		}
+		// A gross spike would hide a feature beside it.
+		if !(a.charges[worst] > towering*(total-a.charges[worst])) {
+			break
+		}
+		a.data[column] = slices.DeleteFunc(a.data[column], func(d datum) bool { return d.at == worst })
+	}
+	return false
+}
+
+// worst returns the place of the largest charge, and the sum of all.
+func (a *appeal) worst() (at tile.Point, total float64) {
+	most := 0.0
+	for _, d := range a.data[a.column] {
+		charge := a.charges[d.at]
+		if total += charge; charge > most {
+			at, most = d.at, charge
+		}
+	}
+	return at, total
+}
+
+// succeeds reports whether leave-one-out, over all the data, misses by well under the total
+// charge. A spike is missed in full, and makes its neighbours be missed too.
+func (a *appeal) succeeds(worst tile.Point, total float64) bool {
+	p := a.patchAround(worst)
+	if p == nil || p.start(firstStretch) != nil || a.column < a.view.fields && !(p.totalMiss(a.column) < hopeless*total) {
+		return false
+	}
+	// So few readings say little of the feature's lengths.
+	for stretches := []float64{1, 0.5, 2}; !(p.totalMiss(a.column) < convincing*total); stretches = stretches[1:] {
+		if len(stretches) == 0 || p.attempt(context.Background(), stretches[0]*firstStretch, tightSlack) != nil {
+			return false
+		}
+	}
+	needed := convincing
+	if a.twinned(p.prior.columns[a.column].data) {
+		needed = beyondChance
+	}
+	return square(p.missWithoutNearest(a.column)) < needed*a.charges[worst]
+}
+
+// patchAround returns a patch whose prior is fitted to all the data, or nil.
+func (a *appeal) patchAround(centre tile.Point) *patch {
+	const vague, steps, reach = 2, 10, 1
+	with := a.frame.newPrior(a.view, centre, vague)
+	m := with.metric()
+	for c, data := range a.data {
+		// The noise would take up a feature, and the trend a part of a spike, so neither is fitted again.
+		scale, before := a.frame.Columns[c], &a.without.columns[c]
+		scale.Noise = math.Sqrt(before.variances[noise].value)
+		with.columns[c] = a.newColumnPrior(&m, &scale, m.nearestFirst(slices.Clone(data)))
+		with.columns[c].trend, with.columns[c].variances[noise].doubt = before.trend, 0
+	}
+	a.fit(with, a.view.fitted, steps)
+	f := a.frame.clone()
+	f.Lengths = with.metric().lengths
+	g := a.view.bareGrove(&f)
+	at := g.soundingSite(centre, reach)
+	if at == nil {
+		return nil
+	}
+	return g.newPatch(a.worker, at, with)
+}
+
+// twinned reports whether there are convicts beside the first of some data, all about as far out as it is.
+// Two spikes side by side predict each other a little, but have no foot.
+func (a *appeal) twinned(data []datum) (twin bool) {
+	const alike = 0.25 // a ratio of charges
+	for _, d := range data[1:min(a.view.beside(), len(data))] {
+		charge, convicted := a.charges[d.at]
+		if convicted && charge < alike*a.charges[data[0].at] {
+			return false
+		}
+		twin = twin || convicted
+	}
+	return twin
+}
+
+// totalMiss returns the sum of the squares by which leave-one-out misses a column's data. It is infinite
+// unless they were solved for.
+func (p *patch) totalMiss(column int) float64 {
+	k := slices.IndexFunc(p.active, func(b *block) bool { return b.column == &p.prior.columns[column] })
+	if k < 0 || p.miss == inf {
+		return inf
+	}
+	from, to := p.active[k].first, p.active[k].first+p.active[k].Len()
+	misses := floats.DivTo(make([]float64, to-from), p.multipliers[from:to], p.precisions[from:to])
+	return floats.Dot(misses, misses)
+}
+
+// missWithoutNearest solves again without the first datum of a column, and returns by how much it misses
+// that. Under leave-one-out a datum still has a say in where the equations are linearised.
+func (p *patch) missWithoutNearest(column int) float64 {
+	c, informed := &p.prior.columns[column], len(p.active) == len(p.all())
+	nearest := c.data[:1]
+	c.data = c.data[1:]
+	if p.start(p.stretch) != nil || informed && p.attempt(context.Background(), p.stretch, tightSlack) != nil || p.miss == inf {
+		return inf
+	}
+	misses, _ := p.missesAt(column, nearest)
+	return misses[0]
+}
