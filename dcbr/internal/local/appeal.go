@@ -32,14 +32,14 @@ const hopeless, convincing, beyondChance = 1.2, 0.7, 0.1
 func (w *worker) pardon(v *View, f *Frame, without *prior, q request, column int) bool {
 	const hearings, towering = 3, 10 // the last is a ratio of charges
 	banned := &without.banned[column]
-	if banned.readings == nil || len(without.columns[column].data) == 0 {
+	if len(banned.readings) == 0 || len(without.columns[column].data) == 0 {
 		return false
 	}
 	lenient := slices.Clone(without.banned)
-	lenient[column].readings, lenient[column].codes = nil, banned.common
+	lenient[column] = banned.beyondAppeal()
 	a := appeal{w, v, f, without, column, w.gatherAll(v, f, q, lenient), map[tile.Point]float64{}}
 	for _, d := range a.data[column] {
-		if slices.ContainsFunc(banned.readings, d.holds) {
+		if banned.holds(d.extremes[0]) || banned.holds(d.extremes[1]) {
 			miss, _ := w.missAt(without, column, d)
 			a.charges[d.at] = square(miss)
 		}
@@ -75,7 +75,17 @@ func (a *appeal) worst() (at tile.Point, total float64) {
 // charge. A spike is missed in full, and makes its neighbours be missed too.
 func (a *appeal) succeeds(worst tile.Point, total float64) bool {
 	p := a.patchAround(worst)
-	if p == nil || p.start(firstStretch) != nil || a.column < a.view.fields && !(p.totalMiss(a.column) < hopeless*total) {
+	if p == nil {
+		return false
+	}
+	// Without a foot, two spikes side by side predict each other a little, and a failure's codes do so well.
+	data, needed := p.prior.columns[a.column].data, convincing
+	if foot, twin := a.company(data); !foot && a.isRepeat(data[0]) {
+		return false
+	} else if !foot && twin {
+		needed = beyondChance
+	}
+	if p.start(firstStretch) != nil || a.column < a.view.fields && !(p.totalMiss(a.column) < hopeless*total) {
 		return false
 	}
 	// So few readings say little of the feature's lengths.
@@ -83,10 +93,6 @@ func (a *appeal) succeeds(worst tile.Point, total float64) bool {
 		if len(stretches) == 0 || p.attempt(context.Background(), stretches[0]*firstStretch, tightSlack) != nil {
 			return false
 		}
-	}
-	needed := convincing
-	if a.twinned(p.prior.columns[a.column].data) {
-		needed = beyondChance
 	}
 	return square(p.missWithoutNearest(a.column)) < needed*a.charges[worst]
 }
@@ -114,18 +120,25 @@ func (a *appeal) patchAround(centre tile.Point) *patch {
 	return g.newPatch(a.worker, at, with)
 }
 
-// twinned reports whether there are convicts beside the first of some data, all about as far out as it is.
-// Two spikes side by side predict each other a little, but have no foot.
-func (a *appeal) twinned(data []datum) (twin bool) {
-	const alike = 0.25 // a ratio of charges
+// company reports whether, beside the first of some data, there is a convict on the way up to it, and one about as far out.
+func (a *appeal) company(data []datum) (foot, twin bool) {
+	const least, alike = 1e-4, 0.25 // shares of its charge
 	for _, d := range data[1:min(a.view.beside(), len(data))] {
-		charge, convicted := a.charges[d.at]
-		if convicted && charge < alike*a.charges[data[0].at] {
-			return false
-		}
-		twin = twin || convicted
+		share := a.charges[d.at] / a.charges[data[0].at]
+		foot, twin = foot || share > least && share < alike && !a.isMixed(d), twin || share >= alike
 	}
-	return twin
+	return foot, twin
+}
+
+// isRepeat reports whether a datum holds a gross value that others hold too.
+func (a *appeal) isRepeat(d datum) bool {
+	return slices.ContainsFunc(a.without.banned[a.column].common, d.holdsValue)
+}
+
+// isMixed reports whether a datum is a mean of convicts and others, which only seems to be partway.
+func (a *appeal) isMixed(d datum) bool {
+	banned := &a.without.banned[a.column]
+	return banned.holds(d.extremes[0]) != banned.holds(d.extremes[1])
 }
 
 // totalMiss returns the sum of the squares by which leave-one-out misses a column's data. It is infinite

@@ -23,8 +23,10 @@ type datum struct {
 	sifted   bool // some were left out as spikes
 }
 
-// holds reports whether a reading is one of the extremes.
-func (d *datum) holds(r reading) bool { return d.extremes[0] == r || d.extremes[1] == r }
+// holdsValue reports whether one of the extremes has a value.
+func (d *datum) holdsValue(value float64) bool {
+	return d.extremes[0].value == value || d.extremes[1].value == value
+}
 
 type reading struct {
 	at    tile.Point

@@ -5,7 +5,7 @@
 //
 //	view         one version of the samples, and what it keeps from the last
 //	survey       the usual range of each column, without the codes of failed sensors
-//	frame        a length for each axis, and the noise, from a few neighbourhoods
+//	frame        a length for each axis, and the noise, from a few neighbourhoods (probe, consensus, rounding)
 //	subset       the same without samples that lie far off, or are too dense for that
 //	offsets      whether the sensors have any, from their discrepancy with the equations
 //	sparse       the same scales with the equations' help (sounding), if the samples alone fail

@@ -37,6 +37,7 @@ type ColumnScale struct {
 	stated    float64 // the typical stated standard deviation
 	aliased   float64 // the part of the noise that may be a signal too fine for the samples
 	suspected float64 // how large the offsets may be, where a fault of the equations would explain as much
+	rounding  float64 // the part of the noise that averaging does not remove where the field is level
 }
 
 const (
@@ -141,7 +142,8 @@ func (f *Frame) pool(v *View, priors []*prior) {
 			}
 		}
 		scale.Spread = cmp.Or(highest-lowest, scale.Spread)
-		scale.Noise = consensus(priors, c)
+		scale.rounding = roundingError(priors, c)
+		scale.Noise = max(consensus(priors, c), scale.rounding)
 		unexplained := 1.0 // the least share of any probe's variance
 		for i, p := range priors {
 			unexplained = min(unexplained, p.columns[c].miss/(p.columns[c].trend.variance+math.SmallestNonzeroFloat64))

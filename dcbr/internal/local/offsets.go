@@ -66,8 +66,8 @@ func (v *View) hasSensors(f *Frame, centres []tile.Point) bool {
 	})
 }
 
-// Bias returns the standard error that the sensors' offsets leave in a fit that ignores them.
-func (s *ColumnScale) Bias() float64 { return s.Offset/2 + s.suspected }
+// Bias returns the standard error that the sensors' offsets and rounding leave in a fit that ignores them.
+func (s *ColumnScale) Bias() float64 { return s.Offset/2 + s.suspected + s.rounding }
 
 // blame decides what a column's discrepancies are due to, and reports whether it is offsets.
 // A steady source that the equations lack shifts the readings too, but those of neighbours

@@ -52,7 +52,7 @@ func (w *worker) study(v *View, f *Frame, p *prior, q request, data [][]datum, i
 func (w *worker) banWild(v *View, f *Frame, p *prior, column int) (found bool) {
 	scale, banned, data := &f.Columns[column], &p.banned[column], p.columns[column].data
 	suspects := scale.suspects(&p.columns[column])
-	if banned.readings != nil { // where there is one, there may be many
+	if len(banned.readings) > 0 { // where there is one, there may be many
 		suspects = append(suspects, scale.outliers(&p.columns[column])...)
 	}
 	for _, suspect := range suspects {

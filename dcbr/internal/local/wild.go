@@ -15,7 +15,7 @@ type standard struct {
 
 // standardFor is milder where some data have already had wild readings taken out.
 func (b *blacklist) standardFor(data []datum) standard {
-	if b.readings != nil || slices.ContainsFunc(data, func(d datum) bool { return d.sifted }) {
+	if len(b.readings) > 0 || slices.ContainsFunc(data, func(d datum) bool { return d.sifted }) {
 		return standard{sigmas: 5, clump: 4}
 	}
 	return standard{sigmas: 12, clump: 2}
