@@ -91,3 +91,9 @@ func TestALayerOnACurvedWallIsSolvedOrRefused(t *testing.T) {
 		expectNear(t, "u at the centre", p.Values[0], 1, 0.01)
 	}
 }
+
+func TestASampleWhereTheEquationHasNoGradient(t *testing.T) {
+	pyramid := func(x []float64) float64 { return min(x[0], x[1], 1-x[0], 1-x[1]) }
+	model := modelOf(t, must(pde.Parse(planeVars, "u_x^2 + u_y^2 = 1")), measure(lattice(11, 11), pyramid))
+	expectBelow(t, "the error", rmsError(t, model, pyramid), 0.015)
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/dcbr-go/dcbr/internal/kernel"
 	"github.com/dcbr-go/dcbr/solver"
@@ -216,15 +217,22 @@ func (p *patch) solveLinear() error {
 
 // addErrors sets the variances of a block's rows, and adds to their Gram matrix the errors that they share.
 func (p *patch) addErrors(b *block, gram kernel.Matrix, variances []float64) {
-	for i := range b.Len() {
-		size := gram.Row(i)[i]
-		switch b.sizes[i] = size; {
+	const plausible = 10 // amplitudes that a row may ask of the series
+	for i := range b.sizes {
+		b.sizes[i] = gram.Row(i)[i]
+	}
+	usual := stat.Mean(b.sizes, nil)
+	for i, size := range b.sizes {
+		// Where a gradient all but vanishes, as at the top of a distance function, a slack in
+		// proportion to the row alone would never let its residual go.
+		yielding := max(size, min(square(b.rhs[i]/plausible), usual))
+		switch {
 		case size == 0: // the row says nothing
 			variances[i] = 1
 		case b.doubts != nil:
-			variances[i] = p.slack * size * b.doubts[i]
+			variances[i] = p.slack * yielding * b.doubts[i]
 		case b.column == nil:
-			variances[i] = p.slack * size
+			variances[i] = p.slack * yielding
 		default:
 			variances[i] = nugget*size + b.column.errorVariance(&b.column.data[i])
 		}
