@@ -287,3 +287,14 @@ func TestTheRefinedStdAtANoisyKink(t *testing.T) {
 	_, covered := s.score(t, m)
 	expectBelow(t, "the share outside 2 Std", 1-covered, 0.12)
 }
+
+func TestStdOnAGridThatFollowsTheCharacteristics(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	wave := func(x []float64) float64 { return math.Sin(2 * math.Pi * (x[0] - x[1])) }
+	model := modelOf(t, must(pde.Parse(rodVars, "u_t + u_x = 0")), measure(lattice(6, 6), wave))
+	report := must(model.Refine(t.Context()))
+	g := gradeOf(t, model, 0, wave, scattered(200, 2, 99))
+	expectBelow(t, "the share outside 2 Std", 1-g.covered, 0.1)
+	expectBelow(t, "the estimate", report.Estimate, 30*g.rms)
+}

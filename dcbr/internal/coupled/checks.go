@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/taylor"
 )
@@ -95,15 +93,7 @@ func (s *solve) checkFolds(ctx context.Context, solution *Solution) error {
 		checks = append(checks, more...)
 	}
 	solution.checks, solution.HeldOut = checks, heldOutError(checks, s.columns)
-	if factor := calibration(checks, s.columns) / solution.inflation; factor > 1 {
-		solution.Estimate *= factor
-		for _, t := range solution.tiles {
-			for _, std := range t.Std {
-				floats.Scale(factor, std)
-			}
-		}
-		solution.Tree.Root.Seal()
-	}
+	solution.widen(calibration(checks, s.columns)/solution.inflation, math.Inf(1))
 	return nil
 }
 

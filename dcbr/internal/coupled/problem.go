@@ -62,10 +62,11 @@ type solve struct {
 	patches []*patch
 	faces   []*face
 
-	rounds   int
-	pressure float64 // a factor on the levels: 1, or less while rounds are blocked
-	reach    reach
-	best     *Solution
+	rounds    int
+	pressure  float64 // a factor on the levels: 1, or less while rounds are blocked
+	widestStd float64 // the usual standard error of the round in which it was largest
+	reach     reach
+	best      *Solution
 
 	rivalMiss float64 // on held-out samples; zero until it is asked
 

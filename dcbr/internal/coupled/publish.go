@@ -33,6 +33,7 @@ type Solution struct {
 	floors    floors
 	checks    []check
 	inflation float64 // of the standard errors
+	blindness float64 // see [solve.blindness]
 	inherited float64 // the root mean square of the disturbance, in scales of the fields
 	sequel    *sequel
 	responses []*tile.Tree // see [reach]
@@ -121,7 +122,7 @@ func (s *solve) publish(a *assessment) *Solution {
 		Tiles: len(s.patches), Unknowns: len(s.patches)*s.fields*s.basis.Len() + len(s.params),
 		Residual: s.typicalResidual(), HeldOut: heldOutError(checks, s.columns), Estimate: math.Sqrt(square / max(volume, math.SmallestNonzeroFloat64)),
 	}
-	out.typicalMiss = typicalMiss(checks, s.columns)
+	out.typicalMiss, out.blindness = typicalMiss(checks, s.columns), s.blindness(a, checks)
 	// Where every value is free, derivatives may not be, and the residual is their error.
 	out.Estimate = max(out.Estimate, out.Residual)
 	out.cells, out.samples, out.ownScore = s.cells, s.Samples.Len(), out.score()
@@ -129,6 +130,23 @@ func (s *solve) publish(a *assessment) *Solution {
 	s.inheritErrors(out, a.response)
 	out.Tree.Root.Seal()
 	return out
+}
+
+// widen multiplies the standard errors by a factor, as far as that raises them and they stay within some
+// share of their column's scale.
+func (s *Solution) widen(factor, most float64) {
+	if !(factor > 1) {
+		return
+	}
+	s.Estimate = max(s.Estimate, min(factor*s.Estimate, most))
+	for _, t := range s.tiles {
+		for k, c := range s.columns {
+			for i, std := range t.Std[k] {
+				t.Std[k][i] = max(std, min(factor*std, most*c.scale))
+			}
+		}
+	}
+	s.Tree.Root.Seal()
 }
 
 // unscaled returns a copy of the series of one patch, in the caller's units but without offsets.

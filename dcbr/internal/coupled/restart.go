@@ -37,7 +37,11 @@ func (e *evidence) solveTiles(ctx context.Context) (*Solution, error) {
 			stop, err = Cancelled, ctx.Err()
 		}
 	}
-	if s.best.Stop = stop; s.contradicted(stop) || s.sunk() || s.unmet() {
+	s.allowForBlindness()
+	if s.best.Stop = stop; stop == Converged && s.best.Estimate > s.tolerance {
+		s.best.Stop = Stalled
+	}
+	if s.contradicted(stop) || s.sunk() || s.unmet() {
 		s.best.repudiate()
 	}
 	s.admitOtherStarts(s.best)
