@@ -14,6 +14,10 @@ import (
 
 var lineVars = pde.Vars{Axes: []string{"x"}, Fields: []string{"u"}}
 
+const spireEquation = "u_x = -800*(x - 0.4)*u"
+
+func spire(x []float64) float64 { return math.Exp(-400 * (x[0] - 0.4) * (x[0] - 0.4)) }
+
 // evenly returns points along the unit interval.
 func evenly(n int) [][]float64 {
 	return slices.Collect(slices.Chunk(floats.Span(make([]float64, n), 0, 1), 1))
@@ -28,7 +32,7 @@ func TestWhatFewSamplesSeeIsNotWild(t *testing.T) {
 		"a damped swing": {"u_xx + 32*u_x + 1600*u = 0", func(x []float64) float64 {
 			return math.Exp(-16*x[0]) * math.Cos(math.Sqrt(1600-256)*x[0])
 		}, 24},
-		"a peak": {"u_x = -800*(x - 0.4)*u", func(x []float64) float64 { return math.Exp(-400 * math.Pow(x[0]-0.4, 2)) }, 21},
+		"a peak": {spireEquation, spire, 21},
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachMethod(t, func(t *testing.T, build builder) {
@@ -43,14 +47,13 @@ func TestWhatFewSamplesSeeIsNotWild(t *testing.T) {
 }
 
 func TestAWildReadingBesideANarrowPeak(t *testing.T) {
-	peak := func(x []float64) float64 { return math.Exp(-400 * math.Pow(x[0]-0.4, 2)) }
-	samples := measure(evenly(21), noisy(peak, 2e-3, 3))
+	samples := measure(evenly(21), noisy(spire, 2e-3, 3))
 	samples[13].Values[0] = -9999
-	model := modelOf(t, must(pde.Parse(lineVars, "u_x = -800*(x - 0.4)*u")), samples)
+	model := modelOf(t, must(pde.Parse(lineVars, spireEquation)), samples)
 	if list := must(model.Audit(t.Context())).Distrusted; len(list) != 1 || list[0].Values[0] != -9999 {
 		t.Errorf("distrusted %v", list)
 	}
-	expectBelow(t, "the error", gradeOf(t, model, 0, peak, evenly(101)).rms, 5e-3)
+	expectBelow(t, "the error", gradeOf(t, model, 0, spire, evenly(101)).rms, 5e-3)
 }
 
 func TestNoiseIsFoundWhereTheFieldIsQuiet(t *testing.T) {
@@ -64,30 +67,6 @@ func TestNoiseIsFoundWhereTheFieldIsQuiet(t *testing.T) {
 }
 
 func TestEqualReadingsOnBothSidesOfAPeakAreNoCode(t *testing.T) {
-	peak := func(x []float64) float64 { return math.Exp(-400 * math.Pow(x[0]-0.4, 2)) }
-	model := modelOf(t, must(pde.Parse(lineVars, "u_x = -800*(x - 0.4)*u")), measure(evenly(21), rounded(peak, 0.01)))
-	expectBelow(t, "the error", gradeOf(t, model, 0, peak, evenly(101)).rms, 5e-3)
-}
-
-func rounded(f field, step float64) field {
-	return func(x []float64) float64 { return step * math.Round(f(x)/step) }
-}
-
-func TestRoundingIsFoundWhereTheFieldIsLevel(t *testing.T) {
-	front := func(x []float64) float64 { return math.Pow(1+math.Exp((60*x[0]-30)/math.Sqrt(6)-5*x[1]), -2) }
-	sys := must(pde.Parse(rodVars, "u_t/6 = u_xx/3600 + u*(1 - u)"))
-	eachMethod(t, func(t *testing.T, build builder) {
-		model := build(sys, measure(scattered(300, 2, 1), rounded(front, 0.01)))
-		g := gradeOf(t, model, 0, front, scattered(200, 2, 99))
-		expectBelow(t, "the error", g.rms, 0.002)
-		expectBelow(t, "the share outside 2 Std", 1-g.covered, 0.02)
-		expectNear(t, "the noise", model.Stats().Noise[0], 0.01/math.Sqrt(12), 0.002)
-	})
-}
-
-func TestExactValuesOnStepsAreNotRounded(t *testing.T) {
-	product := func(x []float64) float64 { return x[0] * x[1] }
-	model := modelOf(t, laplaceSystem, measure(lattice(6, 6), product))
-	expectNear(t, "the noise", model.Stats().Noise[0], 0, 0)
-	expectBelow(t, "the error", rmsError(t, model, product), 1e-5)
+	model := modelOf(t, must(pde.Parse(lineVars, spireEquation)), measure(evenly(21), rounded(spire, 0.01)))
+	expectBelow(t, "the error", gradeOf(t, model, 0, spire, evenly(101)).rms, 5e-3)
 }

@@ -122,7 +122,7 @@ func (m *Model) refine(ctx context.Context, v *version, progress func(done, tota
 	if frame := v.local.Frame(); frame != nil {
 		problem.Lengths = frame.Lengths
 		for _, column := range frame.Columns {
-			problem.Bias, problem.LikelyNoise = append(problem.Bias, column.Bias()), append(problem.LikelyNoise, column.Noise)
+			problem.Flaws = append(problem.Flaws, coupled.Flaws{Noise: column.Noise, Rounding: column.Rounding, Bias: column.Bias()})
 		}
 	}
 	solution, err := coupled.Solve(ctx, problem)

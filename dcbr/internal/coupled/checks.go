@@ -126,8 +126,8 @@ func estimateNoise(checks []check, columns []column) {
 			}
 		}
 		if c := &columns[k]; c.estimated && len(sizes) > 0 {
-			c.noise = min(quantile(sizes, 0.5)/medianOfNormal, c.mostNoise)
-			if c.noisy {
+			c.noise = max(min(quantile(sizes, 0.5)/medianOfNormal, c.mostNoise), c.found.Rounding)
+			if c.found.Noise > 0 {
 				c.mostNoise = min(c.mostNoise, mostGrowth*c.noise)
 			}
 		}

@@ -21,9 +21,8 @@ type column struct {
 
 	noise     float64 // of a reading that states none
 	estimated bool    // the noise is not given
-	noisy     bool    // the rival finds some, so an estimate is not just unresolved detail
 	mostNoise float64 // that a later estimate may be
-	bias      float64 // see Problem.Bias
+	found     Flaws
 }
 
 // unresolved returns the part of the estimated noise that may be detail of the
@@ -32,9 +31,9 @@ type column struct {
 func (c *column) unresolved() float64 {
 	const slight = 1e-3
 	if !c.estimated {
-		return c.bias
+		return c.found.Bias
 	}
-	return c.bias + min(2*c.noise, slight*c.scale)
+	return c.found.Bias + min(2*c.noise, slight*c.scale)
 }
 
 // leastReadings is how many readings it takes to tell a field's scale or noise.
@@ -49,8 +48,8 @@ func (e *evidence) describeColumns() {
 	for _, output := range e.System.Outputs() {
 		e.columns = append(e.columns, column{law: law.Of(output)})
 	}
-	for k, bias := range e.Bias {
-		e.columns[k].bias = bias
+	for k, flaws := range e.Flaws {
+		e.columns[k].found = flaws
 	}
 	for k := range e.columns {
 		c := &e.columns[k]
@@ -63,9 +62,9 @@ func (e *evidence) describeColumns() {
 		case k < len(e.Noise) && e.Noise[k] != 0:
 			c.noise = max(e.Noise[k], 0)
 		case len(values) >= leastReadings:
-			c.estimated, c.noisy, c.mostNoise = true, e.LikelyNoise != nil && e.LikelyNoise[k] > 0, math.Inf(1)
-		case e.LikelyNoise != nil:
-			c.noise = e.LikelyNoise[k]
+			c.estimated, c.mostNoise = true, math.Inf(1)
+		default:
+			c.noise = c.found.Noise
 		}
 		if k < e.fields && len(values) == 0 {
 			c.offset = e.typicalValue(k)

@@ -126,7 +126,7 @@ func (e *evidence) shotTile(r *shoot.Result, box tile.Box, basis *taylor.Basis, 
 		t.Limit = append(t.Limit, freeStd*c.scale)
 		for _, z := range corners {
 			x := box.At(z)
-			t.Std[f] = append(t.Std[f], math.Hypot(inflation*r.Std(x[:], f, reach), c.bias))
+			t.Std[f] = append(t.Std[f], math.Hypot(inflation*r.Std(x[:], f, reach), c.found.Bias))
 		}
 	}
 	t.Polynomials = basis.Pack(series...)

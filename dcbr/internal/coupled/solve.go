@@ -25,11 +25,7 @@ type Problem struct {
 	// Noise is, for each column, the standard deviation of a reading that states
 	// none. Zero means estimate it.
 	Noise []float64
-	// LikelyNoise, unless nil, says which columns are noisy, and stands in for an estimate where
-	// one has too few readings.
-	LikelyNoise []float64
-	// Bias, unless nil, is for each column an error that the readings share, and so hide.
-	Bias []float64
+	Flaws []Flaws // of each column, or nil
 
 	Tolerance float64 // the relative error to aim for; zero selects one by the number of axes
 	MaxBytes  int64   // for the factor; zero selects a default
@@ -60,6 +56,13 @@ const (
 	MemoryBudget                 // more tiles would not fit
 	Cancelled                    // the context ended
 )
+
+// Flaws are the standard deviations that the rival found in the readings of a column.
+type Flaws struct {
+	Noise    float64 // says whether there is any, and stands in for an estimate where readings are too few
+	Rounding float64 // the least noise, however well the readings predict each other
+	Bias     float64 // an error that they share, and so hide
+}
 
 // A Summary describes a solution. Errors are relative to the spread of each field.
 type Summary struct {

@@ -144,12 +144,11 @@ func (a *appeal) isMixed(d datum) bool {
 // totalMiss returns the sum of the squares by which leave-one-out misses a column's data. It is infinite
 // unless they were solved for.
 func (p *patch) totalMiss(column int) float64 {
-	k := slices.IndexFunc(p.active, func(b *block) bool { return b.column == &p.prior.columns[column] })
-	if k < 0 || p.miss == inf {
+	b := p.blockOf(column)
+	if b == nil || p.miss == inf {
 		return inf
 	}
-	from, to := p.active[k].first, p.active[k].first+p.active[k].Len()
-	misses := floats.DivTo(make([]float64, to-from), p.multipliers[from:to], p.precisions[from:to])
+	misses := floats.DivTo(make([]float64, b.Len()), p.multipliers[b.first:][:b.Len()], p.precisions[b.first:][:b.Len()])
 	return floats.Dot(misses, misses)
 }
 

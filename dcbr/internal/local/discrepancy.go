@@ -42,26 +42,21 @@ func (g *grove) discrepanciesAt(centre tile.Point) map[int]discrepancy {
 // each sensor's, the shifts are (ZᵀC⁻¹Z)⁻¹ZᵀC⁻¹y. That inverse is the covariance of their
 // errors, plus that of the offsets which C already allows.
 func (p *patch) discrepancy(b *block) (d discrepancy, ok bool) {
-	var sites []uint64
-	for _, datum := range b.column.data {
-		if datum.stated == 0 && datum.share == 0 {
-			return d, false // it is declared exact
-		}
-		if !slices.Contains(sites, datum.site) {
-			datum.z[p.view.time] = 0
-			sites, d.places = append(sites, datum.site), append(d.places, datum.z)
-		}
-	}
-	n := len(sites)
-	if n < 3 || 3*n > 2*b.Len() {
+	data := b.column.data
+	sensors := p.view.bySensor(data)
+	n, exact := len(sensors), slices.ContainsFunc(data, func(d datum) bool { return d.stated == 0 && d.share == 0 })
+	if exact || n < 3 || 3*n > 2*len(data) {
 		return d, false
 	}
 	information, marks := kernel.NewMatrix(n, n), kernel.NewMatrix(len(p.multipliers), n)
-	d.shifts = make([]float64, n)
-	for i := range b.column.data {
-		k := slices.Index(sites, b.column.data[i].site)
-		marks.Row(b.first + i)[k] = 1
-		d.shifts[k] += p.multipliers[b.first+i]
+	d.places, d.shifts = make([]tile.Point, n), make([]float64, n)
+	for k, rows := range sensors {
+		d.places[k] = data[rows[0]].z
+		d.places[k][p.view.time] = 0
+		for _, i := range rows {
+			marks.Row(b.first + i)[k] = 1
+			d.shifts[k] += p.multipliers[b.first+i]
+		}
 	}
 	_ = p.dual.Explain(information, marks) // the shapes are the factor's
 	floats.Scale(-1, information.Data)

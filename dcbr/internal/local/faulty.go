@@ -56,7 +56,7 @@ func (p *patch) banStraining() bool {
 	w := v.workers.Get().(*worker) // the patch still needs its own factor
 	defer v.workers.Put(w)
 	for c := range v.columns {
-		if w.banFirst(v, p.frame, c, p.strainingSensors(c), p.wild, (*suspect).isFaulty) {
+		if w.banFirst(v, p.frame, c, p.strainingSensors(c), p.prior.banned, (*suspect).isFaulty) {
 			return true
 		}
 	}

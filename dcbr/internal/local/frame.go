@@ -29,15 +29,15 @@ type Frame struct {
 
 // ColumnScale describes the values of a field or an output.
 type ColumnScale struct {
-	Spread float64 // the range of the values, wild ones aside; positive
-	Noise  float64 // standard deviation found for the readings that state none
-	Offset float64 // standard deviation found for the fixed offsets of sensors
+	Spread   float64 // the range of the values, wild ones aside; positive
+	Noise    float64 // standard deviation found for the readings that state none
+	Offset   float64 // standard deviation found for the fixed offsets of sensors
+	Rounding float64 // the part of the noise that averaging does not remove where the field is level
 
 	span
 	stated    float64 // the typical stated standard deviation
 	aliased   float64 // the part of the noise that may be a signal too fine for the samples
 	suspected float64 // how large the offsets may be, where a fault of the equations would explain as much
-	rounding  float64 // the part of the noise that averaging does not remove where the field is level
 }
 
 const (
@@ -142,8 +142,8 @@ func (f *Frame) pool(v *View, priors []*prior) {
 			}
 		}
 		scale.Spread = cmp.Or(highest-lowest, scale.Spread)
-		scale.rounding = roundingError(priors, c)
-		scale.Noise = max(consensus(priors, c), scale.rounding)
+		scale.Rounding = roundingError(priors, c)
+		scale.Noise = max(consensus(priors, c), scale.Rounding)
 		unexplained := 1.0 // the least share of any probe's variance
 		for i, p := range priors {
 			unexplained = min(unexplained, p.columns[c].miss/(p.columns[c].trend.variance+math.SmallestNonzeroFloat64))

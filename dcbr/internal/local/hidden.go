@@ -41,7 +41,7 @@ func (f *Frame) findHiddenNoise(v *View, priors []*prior) {
 	}
 	for _, c := range h.imagined {
 		if scale, found := &f.Columns[c], last.Columns[c].Noise; last.loss < first.loss-clearGain && found < scale.Noise {
-			scale.Noise, scale.aliased, scale.rounding = found, 0, min(scale.rounding, 2*found)
+			scale.Noise, scale.aliased, scale.Rounding = found, 0, min(scale.Rounding, 2*found)
 		}
 	}
 	f.judgeNoise()

@@ -21,7 +21,7 @@ func (f *Frame) findOffsets(v *View, centres []tile.Point) (found bool) {
 		supposed = 0.02 // share of the spread; the estimates hardly depend on it
 		hint     = 4    // gain in cost, from a first probe, that calls for a closer look
 	)
-	if !v.hasSensors(f, centres) {
+	if !v.mayHaveOffsets(f, centres) {
 		return false
 	}
 	trial := f.clone()
@@ -52,9 +52,9 @@ func (f *Frame) findOffsets(v *View, centres []tile.Point) (found bool) {
 	return found
 }
 
-// hasSensors reports whether a sample near some centre names its source, or is one of many
+// mayHaveOffsets reports whether a sample near some centre names its source, or is one of many
 // noisy ones at its place. Exact ones on a grid come from a simulation, which has no offsets.
-func (v *View) hasSensors(f *Frame, centres []tile.Point) bool {
+func (v *View) mayHaveOffsets(f *Frame, centres []tile.Point) bool {
 	lengths, bounds := f.Lengths[:v.axes], v.samples.Bounds()
 	if !v.admitsSensors() || bounds.Width(v.time) == 0 || slices.Contains(lengths, 0) {
 		return false
@@ -67,7 +67,7 @@ func (v *View) hasSensors(f *Frame, centres []tile.Point) bool {
 }
 
 // Bias returns the standard error that the sensors' offsets and rounding leave in a fit that ignores them.
-func (s *ColumnScale) Bias() float64 { return s.Offset/2 + s.suspected + s.rounding }
+func (s *ColumnScale) Bias() float64 { return s.Offset/2 + s.suspected + s.Rounding }
 
 // blame decides what a column's discrepancies are due to, and reports whether it is offsets.
 // A steady source that the equations lack shifts the readings too, but those of neighbours

@@ -43,6 +43,16 @@ type patch struct {
 
 func (p *patch) all() []*block { return slices.Concat(p.physics, p.measured) }
 
+// blockOf returns the rows of a column's data in the problem, or nil.
+func (p *patch) blockOf(column int) *block {
+	for _, b := range p.active {
+		if b.column == &p.prior.columns[column] {
+			return b
+		}
+	}
+	return nil
+}
+
 // dataRows returns how many of the problem's rows are measurements.
 func (p *patch) dataRows() (n int) {
 	for _, b := range p.active {

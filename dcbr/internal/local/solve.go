@@ -44,10 +44,10 @@ func (g *grove) solve(ctx context.Context, s *site) (outcome, error) {
 	}
 	o, err := g.build(ctx, p)
 	for errors.Is(err, errBanned) {
-		banned := p.wild
-		p = g.newPatch(w, s, g.newPrior(s))
-		copy(p.wild, banned)
-		w.study(v, g.frame, p.prior, g.request(s), w.gatherAll(v, g.frame, g.request(s), banned), fitSteps, nil)
+		prior := g.newPrior(s)
+		prior.banned = p.prior.banned
+		w.study(v, g.frame, prior, g.request(s), w.gatherAll(v, g.frame, g.request(s), prior.banned), fitSteps, nil)
+		p = g.newPatch(w, s, prior)
 		o, err = g.build(ctx, p)
 	}
 	if err == nil {
@@ -66,7 +66,7 @@ func (g *grove) newPrior(s *site) *prior {
 }
 
 func (g *grove) newPatch(w *worker, s *site, prior *prior) *patch {
-	return &patch{worker: w, view: g.view, frame: g.frame, site: s, prior: prior, wild: prior.banned}
+	return &patch{worker: w, view: g.view, frame: g.frame, site: s, prior: prior}
 }
 
 func (g *grove) request(s *site) request {
@@ -194,6 +194,7 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 			}
 		}
 	}
+	p.wild = p.prior.banned
 	if t.Note = new(p.findings); p.failure != nil {
 		v.flawed.Store(true)
 	}
@@ -206,7 +207,7 @@ func (g *grove) build(ctx context.Context, p *patch) (outcome, error) {
 func (p *patch) overlooks(t *tile.Tile) bool {
 	const sigmas, floor = 6, 1e-7
 	for f := range p.view.fields {
-		c := &p.prior.columns[f]
+		c, banned := &p.prior.columns[f], &p.prior.banned[f]
 		allowed, used := max(floor*p.frame.Columns[f].Spread, stat.Mean(t.Std[f], nil)/5), 0
 		for i := range c.data {
 			if d := &c.data[i]; p.site.cell.Contains(d.at[:]) {
@@ -224,14 +225,14 @@ func (p *patch) overlooks(t *tile.Tile) bool {
 			}
 			variance := max(p.view.statedVariance(&r, f), c.variances[noise].value) + c.variances[offset].value
 			if !(math.Abs(t.Derivative(&own.at, f, taylor.Index{})-own.value) > allowed+sigmas*math.Sqrt(variance)) ||
-				p.wild[f].holds(own) || p.site.sees != nil && !p.site.sees(r.At) ||
+				banned.holds(own) || p.site.sees != nil && !p.site.sees(r.At) ||
 				slices.ContainsFunc(c.data[:min(2*used, len(c.data))], func(d datum) bool { return d.at == own.at }) {
 				continue
 			}
-			if !p.isWild(p.view, p.frame, f, own, p.wild[f].standardFor(c.data)) {
+			if !p.isWild(p.view, p.frame, f, own, banned.standardFor(c.data)) {
 				return true
 			}
-			p.wild[f].add(own, &p.frame.Columns[f], c.data)
+			banned.add(own, &p.frame.Columns[f], c.data)
 		}
 	}
 	return false

@@ -18,8 +18,8 @@ type standout struct {
 	count  int
 }
 
-// sensorsOf returns the numbers of the data at each place, nearest first.
-func (m *Method) sensorsOf(data []datum) (sensors [][]int) {
+// bySensor returns the numbers of the data of each sensor, nearest first.
+func (m *Method) bySensor(data []datum) (sensors [][]int) {
 	numbers := make(map[uint64]int, len(data))
 	for i := range data {
 		// Only noisy data have a site, and those may be means of several places.
@@ -34,6 +34,12 @@ func (m *Method) sensorsOf(data []datum) (sensors [][]int) {
 		}
 		sensors[n] = append(sensors[n], i)
 	}
+	return sensors
+}
+
+// sensorsOf is bySensor, but nil unless there are a few sensors and they repeat their readings.
+func (m *Method) sensorsOf(data []datum) [][]int {
+	sensors := m.bySensor(data)
 	if len(sensors) < 3 || 4*len(sensors) > 3*len(data) {
 		return nil
 	}
@@ -116,12 +122,11 @@ func (p *patch) strainingSensors(column int) []reading {
 
 // standoutsOf returns those of a column in a patch's last solution.
 func (p *patch) standoutsOf(column int) []standout {
-	for _, b := range p.active {
-		if c := &p.prior.columns[column]; b.column == c {
-			return p.standouts(c.data, p.view.sensorsOf(c.data), b.first, p.multipliers)
-		}
+	b := p.blockOf(column)
+	if b == nil {
+		return nil
 	}
-	return nil
+	return p.standouts(b.column.data, p.view.sensorsOf(b.column.data), b.first, p.multipliers)
 }
 
 // isNotable reports whether a sensor that is off by so much is worth a trial.

@@ -128,7 +128,7 @@ func (p *patch) addUnseen(column int, at []tile.Point, std []float64, share floa
 		least = share * scale.Spread
 	}
 	for i := range std {
-		std[i] = math.Hypot(max(std[i], least), scale.aliased+scale.suspected+scale.rounding)
+		std[i] = math.Hypot(max(std[i], least), scale.aliased+scale.suspected+scale.Rounding)
 		if p.axes == 1 && column < p.view.fields {
 			std[i] = math.Hypot(std[i], p.strayError(column, &at[i]))
 		}
