@@ -292,8 +292,12 @@ func TestStdOnAGridThatFollowsTheCharacteristics(t *testing.T) {
 	skipIfShort(t)
 	t.Parallel()
 	wave := func(x []float64) float64 { return math.Sin(2 * math.Pi * (x[0] - x[1])) }
-	model := modelOf(t, must(pde.Parse(rodVars, "u_t + u_x = 0")), measure(lattice(6, 6), wave))
+	slope := func(x []float64) float64 { return 2 * math.Pi * math.Cos(2*math.Pi*(x[0]-x[1])) }
+	vars := rodVars
+	vars.Outputs = []pde.Output{{Name: "slope", Expr: "u_x"}}
+	model := modelOf(t, must(pde.Parse(vars, "u_t + u_x = 0")), measure(lattice(6, 6), wave))
 	report := must(model.Refine(t.Context()))
+	expectBelow(t, "the share of slopes outside 2 Std", 1-gradeOf(t, model, 1, slope, scattered(200, 2, 99)).covered, 0.1)
 	g := gradeOf(t, model, 0, wave, scattered(200, 2, 99))
 	expectBelow(t, "the share outside 2 Std", 1-g.covered, 0.1)
 	expectBelow(t, "the estimate", report.Estimate, 30*g.rms)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/dcbr-go/dcbr/dcbr"
 	"github.com/dcbr-go/dcbr/pde"
 )
 
@@ -39,4 +40,10 @@ func TestACoefficientFromReadingsThatMostlyRoundToZero(t *testing.T) {
 	model := modelOf(t, must(pde.Parse(vars, "u_t = k*u_xx")), measure(scattered(420, 2, 1), rounded(fading, 0.01)))
 	k := must(model.Refine(t.Context())).Params["k"]
 	expectNear(t, "k", k.Value, 3, min(0.1, 3*k.Std))
+}
+
+func TestReadingsDeclaredExactAreNotRounded(t *testing.T) {
+	ramp := func(x []float64) float64 { return max(x[0]-0.5, 0) }
+	model := modelWith(t, must(pde.Parse(lineVars, "u_x = heaviside(x - 0.5)")), dcbr.Options{Noise: []float64{dcbr.Exact}}, measure(evenly(41), ramp))
+	expectBelow(t, "the Std far from the kink", answerAt(t, model, 0.1).Std[0], 1e-3)
 }

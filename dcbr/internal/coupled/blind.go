@@ -22,7 +22,7 @@ func (s *solve) blindness(a *assessment, checks []check) float64 {
 	}
 	usual := quantile(all, 0.5)
 	s.widestStd = max(s.widestStd, usual)
-	return usual / quantile(tested, 0.5)
+	return usual / max(quantile(tested, 0.5), roundingResidual)
 }
 
 // allowForBlindness widens the standard errors of the best round, but not far beyond those of the first,

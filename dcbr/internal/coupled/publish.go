@@ -132,17 +132,21 @@ func (s *solve) publish(a *assessment) *Solution {
 	return out
 }
 
-// widen multiplies the standard errors by a factor, as far as that raises them and they stay within some
-// share of their column's scale.
+// widen multiplies the standard errors by a factor, as far as that raises them and those of the fields stay
+// within some share of their scales.
 func (s *Solution) widen(factor, most float64) {
 	if !(factor > 1) {
 		return
 	}
 	s.Estimate = max(s.Estimate, min(factor*s.Estimate, most))
 	for _, t := range s.tiles {
-		for k, c := range s.columns {
-			for i, std := range t.Std[k] {
-				t.Std[k][i] = max(std, min(factor*std, most*c.scale))
+		for i := range t.Std[0] {
+			here := 1.0
+			for f, c := range s.columns[:t.Polynomials.Count()] {
+				here = max(here, min(factor, most*c.scale/t.Std[f][i]))
+			}
+			for _, std := range t.Std {
+				std[i] *= here
 			}
 		}
 	}
