@@ -142,7 +142,7 @@ func (s *Solution) widen(factor, most float64) {
 	for _, t := range s.tiles {
 		for i := range t.Std[0] {
 			here := 1.0
-			for f, c := range s.columns[:t.Polynomials.Count()] {
+			for f, c := range s.columns[:t.Count()] { // the fields
 				here = max(here, min(factor, most*c.scale/t.Std[f][i]))
 			}
 			for _, std := range t.Std {
