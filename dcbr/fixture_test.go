@@ -23,6 +23,7 @@ func decay(x []float64) float64 {
 func ripples(x []float64) float64 { return math.Sin(3*x[0]) * math.Cosh(3*x[1]) / 10 }
 
 var (
+	lineVars  = pde.Vars{Axes: []string{"x"}, Fields: []string{"u"}}
 	planeVars = pde.Vars{Axes: []string{"x", "y"}, Fields: []string{"u"}}
 	rodVars   = pde.Vars{Axes: []string{"x", "t"}, Time: "t", Fields: []string{"u"}}
 

@@ -5,14 +5,10 @@ import (
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/dcbr-go/dcbr/pde"
 )
 
 // These fields are quiet at most of their samples.
-
-var lineVars = pde.Vars{Axes: []string{"x"}, Fields: []string{"u"}}
 
 const spireEquation = "u_x = -800*(x - 0.4)*u"
 
@@ -20,7 +16,7 @@ func spire(x []float64) float64 { return math.Exp(-400 * (x[0] - 0.4) * (x[0] - 
 
 // evenly returns points along the unit interval.
 func evenly(n int) [][]float64 {
-	return slices.Collect(slices.Chunk(floats.Span(make([]float64, n), 0, 1), 1))
+	return slices.Collect(slices.Chunk(ticks(n, 0, 1), 1))
 }
 
 func TestWhatFewSamplesSeeIsNotWild(t *testing.T) {

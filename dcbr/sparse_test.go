@@ -83,7 +83,7 @@ func TestNoiseBelowWhatTheSamplesResolve(t *testing.T) {
 
 // The first lengths that are tried span many waves, and there is no unknown noise to blame.
 func TestStatedNoiseAmongManyWaves(t *testing.T) {
-	sys := must(pde.Parse(pde.Vars{Axes: []string{"x"}, Fields: []string{"u"}}, "u_xx + 6400*u = 0"))
+	sys := must(pde.Parse(lineVars, "u_xx + 6400*u = 0"))
 	wave := func(x []float64) float64 { return math.Sin(80 * x[0]) }
 	for _, noise := range []float64{dcbr.Exact, 1e-6} {
 		model := modelWith(t, sys, dcbr.Options{Noise: []float64{noise}}, measure(scattered(80, 1, 1), noisy(wave, noise, 2)))
@@ -121,7 +121,7 @@ func TestTheNoiseOfAPendulumIsFound(t *testing.T) {
 // seems to fix it.
 func TestTheStdOfANoisyRelaxationOscillator(t *testing.T) {
 	truth := swing(2, 25, func(u, slope float64) float64 { return 5*(1-u*u)*slope - u })
-	sys := must(pde.Parse(pde.Vars{Axes: []string{"x"}, Fields: []string{"u"}}, "u_xx/625 = (1 - u^2)*u_x/5 - u"))
+	sys := must(pde.Parse(lineVars, "u_xx/625 = (1 - u^2)*u_x/5 - u"))
 	model := modelOf(t, sys, measure(scattered(120, 1, 1), noisy(truth, 0.03, 2)))
 	expectBelow(t, "the share outside 2 Std", 1-gradeOf(t, model, 0, truth, scattered(200, 1, 3)).covered, 0.15)
 }

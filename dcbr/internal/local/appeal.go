@@ -74,18 +74,16 @@ func (a *appeal) worst() (at tile.Point, total float64) {
 // succeeds reports whether leave-one-out, over all the data, misses by well under the total
 // charge. A spike is missed in full, and makes its neighbours be missed too.
 func (a *appeal) succeeds(worst tile.Point, total float64) bool {
-	p := a.patchAround(worst)
-	if p == nil {
-		return false
-	}
+	with := a.priorAround(worst)
 	// Without a foot, two spikes side by side predict each other a little, and a failure's codes do so well.
-	data, needed := p.prior.columns[a.column].data, convincing
+	data, needed := with.columns[a.column].data, convincing
 	if foot, twin := a.company(data); !foot && a.isRepeat(data[0]) {
 		return false
 	} else if !foot && twin {
 		needed = beyondChance
 	}
-	if p.start(firstStretch) != nil || a.column < a.view.fields && !(p.totalMiss(a.column) < hopeless*total) {
+	p := a.patchOf(with)
+	if p == nil || p.start(firstStretch) != nil || a.column < a.view.fields && !(p.totalMiss(a.column) < hopeless*total) {
 		return false
 	}
 	// So few readings say little of the feature's lengths.
@@ -97,9 +95,9 @@ func (a *appeal) succeeds(worst tile.Point, total float64) bool {
 	return square(p.missWithoutNearest(a.column)) < needed*a.charges[worst]
 }
 
-// patchAround returns a patch whose prior is fitted to all the data, or nil.
-func (a *appeal) patchAround(centre tile.Point) *patch {
-	const vague, steps, reach = 2, 10, 1
+// priorAround returns a prior of all the data, nearest first, that is yet to be fitted.
+func (a *appeal) priorAround(centre tile.Point) *prior {
+	const vague = 2
 	with := a.frame.newPrior(a.view, centre, vague)
 	m := with.metric()
 	for c, data := range a.data {
@@ -109,11 +107,17 @@ func (a *appeal) patchAround(centre tile.Point) *patch {
 		with.columns[c] = a.newColumnPrior(&m, &scale, m.nearestFirst(slices.Clone(data)))
 		with.columns[c].trend, with.columns[c].variances[noise].doubt = before.trend, 0
 	}
+	return with
+}
+
+// patchOf fits a prior, and returns a patch around its origin, or nil.
+func (a *appeal) patchOf(with *prior) *patch {
+	const steps, reach = 10, 1
 	a.fit(with, a.view.fitted, steps)
 	f := a.frame.clone()
 	f.Lengths = with.metric().lengths
 	g := a.view.bareGrove(&f)
-	at := g.soundingSite(centre, reach)
+	at := g.soundingSite(with.origin, reach)
 	if at == nil {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dcbr-go/dcbr/dcbr/internal/sample"
 	"github.com/dcbr-go/dcbr/dcbr/internal/tile"
 )
 
@@ -23,7 +24,11 @@ func roundingError(priors []*prior, column int) float64 {
 			}
 		}
 	}
-	variance, std := square(stepOf(slices.Sorted(maps.Values(readings))))/12, 0.0
+	step := stepOf(slices.Sorted(maps.Values(readings)))
+	if step == 0 {
+		return 0
+	}
+	variance, std := square(step)/12, 0.0
 	for _, p := range priors {
 		c := &p.columns[column]
 		if c.stated || c.trend.variance <= varied*variance {
@@ -44,12 +49,11 @@ func stepOf(sorted []float64) float64 {
 		mostSkipped        = 8    // steps between the two closest
 		slack              = 0.01 // of a step
 	)
-	repeated, closest := false, inf
-	for i := many - 1; i < len(sorted); i++ {
-		repeated = repeated || sorted[i] == sorted[i+1-many]
+	if sample.RepeatedExtremes(sorted, many) == nil {
+		return 0
 	}
-	levels := slices.Compact(sorted)
-	if !repeated || len(levels) < fewestLevels {
+	levels, closest := slices.Compact(sorted), inf
+	if len(levels) < fewestLevels {
 		return 0
 	}
 	for i := 1; i < len(levels); i++ {
